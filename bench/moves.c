@@ -4,7 +4,7 @@
 #include "bench/systems.h"
 
 /* Below this many molecules, the driver's pages of 2 MB would swamp a measurement of memory. */
-enum { FEWEST_FOR_MEMORY = 50000, MANY_REPLICAS = 132, MOST_CPU_REPLICAS = 16 };
+enum { FEWEST_FOR_MEMORY = 50000, MOST_CPU_REPLICAS = 16 };
 
 /* One system's rows. It is melted when the first of them needs it. */
 typedef struct {
@@ -57,21 +57,27 @@ static json_t *rate_figures(const Study *study, const char *backend, const Rate 
     return figures;
 }
 
-static void time_row(Study *study, const char *backend, int replicas, VectorLevel level) {
+static void name_row(char name[ROW_NAME_SIZE], const System *system, int replicas,
+                     const char *variant) {
+    char count[32] = "";
+    if (replicas > 1)
+        snprintf(count, sizeof count, ", %d replicas", replicas);
+    snprintf(name, ROW_NAME_SIZE, "%s%s%s%s", system->name, count, variant ? ", " : "",
+             variant ? variant : "");
+}
+
+/* `variant` names the shape, and is NULL if the backend chooses it. */
+static void time_shaped_row(Study *study, const char *backend, int replicas, const char *variant,
+                            LaunchShape shape) {
     Bench *bench = study->bench;
     char name[ROW_NAME_SIZE];
-    if (replicas > 1)
-        snprintf(name, sizeof name, "%s, %d replicas", study->system->name, replicas);
-    else if (level != VECTOR_BEST)
-        snprintf(name, sizeof name, "%s, %s", study->system->name, vector_level_name(level));
-    else
-        snprintf(name, sizeof name, "%s", study->system->name);
+    name_row(name, study->system, replicas, variant);
     if (!bench_wants(bench, backend, name))
         return;
     Error error;
     Placement placement = on_backend(bench, backend, &error);
     placement.threads = replicas < bench->cores ? replicas : bench->cores;
-    placement.shape.vector_level = level;
+    placement.shape = shape;
     Rate rate;
     bool ok = placement.backend && ensure_melt(study, &error) &&
               rate_measure(&rate, &study->melt, &placement, replicas, bench->quick, &error);
@@ -79,30 +85,42 @@ static void time_row(Study *study, const char *backend, int replicas, VectorLeve
               &error);
 }
 
+static void time_row(Study *study, const char *backend, int replicas) {
+    time_shaped_row(study, backend, replicas, NULL, (LaunchShape){0});
+}
+
 static void time_cpu_variants(Study *study) {
     for (VectorLevel level = VECTOR_BASELINE; level <= cpu_vector_level(); level++)
-        time_row(study, "cpu", 1, level);
+        time_shaped_row(study, "cpu", 1, vector_level_name(level),
+                        (LaunchShape){.vector_level = level});
     int cores = study->bench->cores;
     if (cores > 1)
-        time_row(study, "cpu", cores < MOST_CPU_REPLICAS ? cores : MOST_CPU_REPLICAS, VECTOR_BEST);
+        time_row(study, "cpu", cores < MOST_CPU_REPLICAS ? cores : MOST_CPU_REPLICAS);
+}
+
+static void time_alternatives(Study *study) {
+    for (const Alternative *other = alternatives; other < alternatives + alternative_count; other++)
+        if (strcmp(other->system, study->system->name) == 0)
+            time_shaped_row(study, "gpu", other->replicas, other->name, other->shape);
 }
 
 /* The slower backends go first, since later rows are set against them. */
 static void time_system(Bench *bench, const System *system) {
     Study study = {.bench = bench, .system = system};
     if (system->rows & WITH_GSL)
-        time_row(&study, "gsl", 1, VECTOR_BEST);
+        time_row(&study, "gsl", 1);
     if (system->rows & WITH_CPU)
-        time_row(&study, "cpu", 1, VECTOR_BEST);
+        time_row(&study, "cpu", 1);
     if (system->rows & WITH_VARIANTS)
         time_cpu_variants(&study);
-    time_row(&study, "gpu", 1, VECTOR_BEST);
+    time_row(&study, "gpu", 1);
     if (system->rows & WITH_VARIANTS) {
-        time_row(&study, "gpu", 4, VECTOR_BEST);
-        time_row(&study, "gpu", 16, VECTOR_BEST);
+        time_row(&study, "gpu", 4);
+        time_row(&study, "gpu", 16);
     }
     if (system->rows & WITH_REPLICAS)
-        time_row(&study, "gpu", MANY_REPLICAS, VECTOR_BEST);
+        time_row(&study, "gpu", MANY_REPLICAS);
+    time_alternatives(&study);
     melt_free(&study.melt);
 }
 

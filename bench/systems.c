@@ -30,6 +30,7 @@ const System systems[] = {
     {"liquid N=2048", LIQUID(2048), WITH_BOTH | WITH_REPLICAS, NULL},
     {"liquid N=3000", LIQUID(3000), WITH_CPU, NULL},
     {"liquid N=4000", LIQUID(4000), WITH_BOTH | WITH_REPLICAS | WITH_VARIANTS, NULL},
+    {"liquid N=4250", LIQUID(4250), WITH_CPU, NULL},
     {"liquid N=4500", LIQUID(4500), WITH_CPU, NULL},
     {"liquid N=5000", LIQUID(5000), WITH_CPU, NULL},
     {"liquid N=6000", LIQUID(6000), WITH_BOTH, NULL},
@@ -53,6 +54,21 @@ const System systems[] = {
      WITH_CPU | TOO_LARGE_FOR_QUICK, NULL}};
 
 const size_t system_count = sizeof systems / sizeof systems[0];
+
+const Alternative alternatives[] = {
+    {"liquid N=2048", "no search ahead", 1, {.without_search_ahead = true}},
+    {"slab N=2560", "no search ahead", 1, {.without_search_ahead = true}},
+    {"liquid N=4000", "no lists", MANY_REPLICAS, {.without_lists = true}},
+    {"liquid N=4500", "no lists", 1, {.without_lists = true}},
+    {"liquid N=4500", "moves not adjacent", 1, {.without_adjacent_moves = true}},
+    {"liquid N=4500", "even waves", 1, {.threads_per_block = 18 * 32}},
+    {"liquid N=4500", "narrow columns", 1, {.column_width = 0.35}},
+    {"liquid N=4500", "wide columns", 1, {.column_width = 0.65}},
+    {"mixture N=4000", "no lists", 1, {.without_lists = true}},
+    {"mixture N=4000", "narrow columns", 1, {.column_width = 0.35}},
+    {"mixture N=4000", "wide columns", 1, {.column_width = 0.65}}};
+
+const size_t alternative_count = sizeof alternatives / sizeof alternatives[0];
 
 Deck *system_deck(const char *text, Error *error) {
     pairmc_deck *source = NULL;

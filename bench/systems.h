@@ -2,13 +2,16 @@
 #ifndef PAIRMC_BENCH_SYSTEMS_H
 #define PAIRMC_BENCH_SYSTEMS_H
 
+#include "backend/backend.h"
 #include "io/deck.h"
+
+enum { MANY_REPLICAS = 132 }; /* a chain for each multiprocessor of an H100 */
 
 /* Each system has a row for one chain on `gpu`, and these. */
 enum {
     WITH_CPU = 1,
     WITH_GSL = 2,
-    WITH_REPLICAS = 4, /* a chain for each multiprocessor of an H100 */
+    WITH_REPLICAS = 4, /* MANY_REPLICAS of them */
     WITH_VARIANTS = 8, /* more counts of replicas, and each vector level */
     TOO_LARGE_FOR_QUICK = 16
 };
@@ -21,6 +24,16 @@ typedef struct {
 
 extern const System systems[];
 extern const size_t system_count;
+
+/* A launch that the planner passes over. Its row shows whether that is right on this GPU. */
+typedef struct {
+    const char *system, *name;
+    int replicas;
+    LaunchShape shape;
+} Alternative;
+
+extern const Alternative alternatives[];
+extern const size_t alternative_count;
 
 /* That of inputs/slab-2560.ini. */
 extern const char slab_deck[];

@@ -5,12 +5,22 @@
 static const LaunchShape shapes[] = {
     {0},
     {.blocks_per_chain = 1},
-    {.blocks_per_chain = 1, .threads_per_block = 32, .drift_steps = 3},
-    {.blocks_per_chain = 3, .threads_per_block = 160, .drift_steps = 1, .column_width = 0.3},
+    {.blocks_per_chain = 1, .threads_per_block = 32, .drift_steps = 3, .without_lists = true},
+    {.blocks_per_chain = 3,
+     .threads_per_block = 160,
+     .drift_steps = 1,
+     .column_width = 0.3,
+     .without_lists = true},
     {.blocks_per_chain = 4, .threads_per_block = 64, .queue_capacity = 320},
     {.blocks_per_chain = 7, .link_capacity = 4},
     {.link_capacity = 4},
-    {.queue_capacity = 1, .link_capacity = 8, .drift_steps = 7, .column_width = 1.1},
+    {.queue_capacity = 1,
+     .link_capacity = 8,
+     .drift_steps = 7,
+     .column_width = 1.1,
+     .without_lists = true},
+    {.without_search_ahead = true},
+    {.blocks_per_chain = 4, .without_adjacent_moves = true},
 };
 
 #define LIQUID_OF(count)                                                                           \

@@ -92,11 +92,11 @@ Plan plan_launch(const Rules &rules, const DeviceLimits &limits, const LaunchSha
     int per_block = divide_up(rules.count, plan.blocks);
     if (per_block <= plan.warps)
         plan.slots_per_block = per_block;
-    else if (is_team_of_atoms)
+    else if (is_team_of_atoms && !shape.without_adjacent_moves)
         plan.ranked_per_block = per_block;
     plan.looks_ahead = is_team_of_atoms && !rules.volume_moves && per_block < plan.warps &&
-                       per_block <= MOST_MOVES_TO_LOOK_AHEAD;
-    if (can_keep_lists(rules) && !plan.looks_ahead && !shape.drift_steps)
+                       per_block <= MOST_MOVES_TO_LOOK_AHEAD && !shape.without_search_ahead;
+    if (can_keep_lists(rules) && !plan.looks_ahead && !shape.without_lists)
         plan.list_skin = (float)std::clamp(REACH * cbrt(LONGEST_EXPECTED_LIST / neighbors) - 1, 0.0,
                                            WIDEST_SKIN);
 

@@ -17,8 +17,9 @@ typedef enum { VECTOR_BEST, VECTOR_BASELINE, VECTOR_AVX2, VECTOR_AVX512 } Vector
 typedef struct {
     int blocks_per_chain, threads_per_block;
     int queue_capacity, link_capacity; /* for each warp */
-    int drift_steps;                   /* between sorts; if set, no lists are kept */
+    int drift_steps;                   /* between sorts, if no lists are kept */
     double column_width;               /* as a fraction of the interaction range */
+    bool without_lists, without_search_ahead, without_adjacent_moves;
     VectorLevel vector_level;
 } LaunchShape;
 
