@@ -62,7 +62,7 @@ struct GpuEvaluator : Evaluator {
     Mirror<uint32_t> neighbor_counts;
     Mirror<uint8_t> is_neighbor;
     Mirror<unsigned char> batch; /* coordinates, then molecules, so that one copy takes both */
-    Mirror<double> changes;
+    PinnedBuffer<double> changes; /* the kernel writes across the bus, which spares a copy */
 };
 
 static GpuEvaluator &gpu(Evaluator *evaluator) {
@@ -245,9 +245,11 @@ static bool launch_trials(GpuEvaluator &self, const TrialBatch &batch, double *c
     TrialBatch resident = {batch.count, reinterpret_cast<const uint32_t *>(bytes + xyz_bytes),
                            reinterpret_cast<const double(*)[3]>(bytes)};
     evaluate_trials<<<blocks_for(batch.count, WARPS), THREADS, 0, self.stream>>>(
-        self.scene, resident, (uint32_t)self.trial_stride, self.changes.device.data);
+        self.scene, resident, (uint32_t)self.trial_stride, self.changes.data);
     CUDA_TRY(cudaGetLastError());
-    return self.changes.download(changes, batch.count, self.stream, error);
+    CUDA_TRY(cudaStreamSynchronize(self.stream));
+    memcpy(changes, self.changes.data, batch.count * sizeof *changes);
+    return true;
 }
 
 static bool trials(Evaluator *evaluator, const TrialBatch *batch, double *changes, Error *error) {

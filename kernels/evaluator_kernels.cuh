@@ -15,6 +15,7 @@ extern "C" {
 namespace evaluation {
 
 constexpr uint32_t LANES = 32, WARPS = 4, THREADS = LANES * WARPS;
+static_assert(SCENE_RUNS <= LANES, "each run needs a lane to look it up");
 
 struct AddSums {
     __host__ __device__ MoleculeSums operator()(const MoleculeSums &a,

@@ -317,6 +317,24 @@ START_TEST(a_commit_or_a_run_voids_the_batch) {
     pairmc_system_free(system);
 }
 
+START_TEST(a_bad_trial_among_atoms_is_named) {
+    enum { TRIALS = 37 };
+    Error error;
+    pairmc_system *system = system_from(LIQUID, ON_CPU);
+    uint32_t molecules[TRIALS] = {0};
+    double positions[TRIALS][3] = {{0}}, changes[TRIALS];
+    positions[21][2] = NAN;
+    ASSERT_REFUSED(
+        pairmc_system_trials(system, TRIALS, molecules, *positions, NULL, changes, &error),
+        "trial 21");
+    positions[21][2] = 0;
+    molecules[TRIALS - 1] = MOST;
+    ASSERT_REFUSED(
+        pairmc_system_trials(system, TRIALS, molecules, *positions, NULL, changes, &error),
+        "trial 36");
+    pairmc_system_free(system);
+}
+
 START_TEST(bad_trials_are_refused_and_change_nothing) {
     Error error;
     pairmc_system *system = system_from(SOLUTION, ON_CPU);
@@ -408,6 +426,7 @@ TEST_CASE(library) {
     add_generic_tests(tests, ON_CPU, ON_GPU);
     tcase_add_test(tests, a_decimal_comma_locale_changes_nothing);
     tcase_add_test(tests, a_commit_or_a_run_voids_the_batch);
+    tcase_add_test(tests, a_bad_trial_among_atoms_is_named);
     tcase_add_test(tests, bad_trials_are_refused_and_change_nothing);
     tcase_add_test(tests, arrays_need_only_a_model_and_are_checked);
 }

@@ -1,4 +1,5 @@
 /* A system's energies, trials and commits. */
+#include "api/rounding.h"
 #include "api/system.h"
 
 #include <stdlib.h>
@@ -94,29 +95,15 @@ static bool propose(pairmc_system *system, size_t trial, const double *position,
     return true;
 }
 
-/* `propose` for a whole batch of atoms, in loops that vectorise: one by one, it takes longer than a
- * GPU takes for the energies. False if some trial is unsound. */
-static bool propose_atoms(pairmc_system *system, size_t count, const double (*restrict given)[3]) {
+/* `propose` for a whole batch of atoms. False if some trial is unsound. */
+static bool propose_atoms(pairmc_system *system, size_t count, const double (*given)[3]) {
     const Configuration *state = &system->configuration;
     const Batch *batch = &system->batch;
-    const double box[3] = {state->box[0], state->box[1], state->box[2]};
-    Position *restrict positions = batch->positions;
-    double(*restrict xyz)[3] = batch->xyz;
     uint32_t beyond = 0;
     for (size_t t = 0; t < count; t++)
         beyond |= batch->molecules[t] >= state->count;
-    for (size_t t = 0; t < count; t++)
-        for (int axis = 0; axis < 3; axis++)
-            beyond |= !is_within_images(given[t][axis], box[axis]);
-    if (beyond)
-        return false;
-    for (size_t t = 0; t < count; t++) {
-        for (int axis = 0; axis < 3; axis++) {
-            positions[t].at[axis] = coordinate_to_grid(given[t][axis], box[axis]);
-            xyz[t][axis] = grid_to_coordinate(positions[t].at[axis], box[axis]);
-        }
-    }
-    return true;
+    return !beyond &&
+           fastest_round_points()(count, given, state->box, batch->positions, batch->xyz);
 }
 
 static bool try_batch(pairmc_system *system, size_t count, const uint32_t *molecules,
