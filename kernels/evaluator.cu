@@ -61,7 +61,7 @@ struct GpuEvaluator : Evaluator {
     Mirror<double> energies;
     Mirror<uint32_t> neighbor_counts;
     Mirror<uint8_t> is_neighbor;
-    Mirror<unsigned char> batch; /* coordinates, then molecules, so that one copy takes both */
+    Mirror<unsigned char> batch;  /* coordinates, then molecules, so that one copy takes both */
     PinnedBuffer<double> changes; /* the kernel writes across the bus, which spares a copy */
 };
 

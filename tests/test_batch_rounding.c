@@ -15,7 +15,8 @@ static RoundPoints *const levels[] = {
 };
 
 static bool cpu_has(int level) {
-    return VECTOR_BASELINE + level <= (int)cpu_vector_level();
+    return level < (int)(sizeof levels / sizeof *levels) &&
+           VECTOR_BASELINE + level <= (int)cpu_vector_level();
 }
 
 START_TEST(batches_round_as_single_points_do) {
