@@ -108,7 +108,7 @@ ChainRig rig_create_open(const Backend *backend, const OpenCase *open, LaunchSha
                               .transfers = open->transfers,
                               .volume_moves =
                                   open->transfers.shares_volume ? 2 : rig.deck->run.volume_moves,
-                              .shortest_edge = deck_shortest_edge(rig.deck),
+                              .shortest_width = deck_shortest_width(rig.deck),
                               .ladder_length = chain_case->is_ladder ? chains : 0,
                               .exchange_every = 2,
                               .threads = chains < 16 ? 2 : 16,

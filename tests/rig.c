@@ -56,7 +56,7 @@ void rig_open_ladder(Rig *rig, const Backend *backend, Deck *deck, const double 
         .chain_count = deck->run.replicas * deck_part_count(deck) * rungs,
         .transfers = deck->transfers,
         .volume_moves = deck->run.volume_moves,
-        .shortest_edge = deck_shortest_edge(deck),
+        .shortest_width = deck_shortest_width(deck),
         .ladder_length = exchange_every ? rungs : 0,
         .exchange_every = exchange_every,
         .generator = deck->run.generator[0] ? deck->run.generator : NULL,

@@ -4,7 +4,7 @@
 
 enum { POINTS = 37 }; /* whole vectors and a remainder, at every level */
 
-static const Box BOX = {{5.3, 36.182, 150}};
+static const Box BOX = {.edge = {5.3, 36.182, 150}};
 
 static RoundPoints *const levels[] = {
     round_points_baseline,

@@ -157,7 +157,7 @@ static ChainCase random_case(uint32_t seed, char settings[512]) {
         "potential.truncation=%s",
         seed, box.edge[0], box.edge[1], box.edge[2], water ? "water" : "Ar",
         (int)(density * box_volume(box) / (sigma * sigma * sigma)), seed % 2 ? "random" : "fcc",
-        box_shortest_edge(box) * (0.35 + 0.149 * word_to_unit(kind.word[0])),
+        box_shortest_width(box) * (0.35 + 0.149 * word_to_unit(kind.word[0])),
         truncations[kind.word[1] % 4]);
     if (kind.word[2] % 3 == 0)
         snprintf(settings + length, (size_t)(512 - length), "|potential.overlap_radius=%g",

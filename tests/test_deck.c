@@ -110,7 +110,7 @@ START_TEST(radii_default_to_what_fits) {
         Deck *deck = resolved(PLAIN_DECK "[observe]\nrdf = yes\n", cases[k].settings, 0);
         ASSERT_NEAR(deck->model.neighbor_radius, cases[k].neighbor_radius, 1e-12);
         ASSERT_NEAR(deck->observe.rdf_range, cases[k].rdf_range, 1e-12);
-        ASSERT_NEAR(deck_shortest_edge(deck), 2 * cases[k].rdf_range, 1e-12);
+        ASSERT_NEAR(deck_shortest_width(deck), 2 * cases[k].rdf_range, 1e-12);
         free(deck);
     }
 }
@@ -192,14 +192,17 @@ START_TEST(frames_need_no_system_or_run) {
     ck_assert(!deck->has_box && deck->counts[0] < 0 && !deck->run.has_temperature);
     free(deck);
     const uint32_t counts[MAX_SPECIES] = {30};
-    deck = deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){{8, 6, 8}}, counts, &error);
+    deck =
+        deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){.edge = {8, 6, 8}}, counts, &error);
     ASSERT_OK(deck);
     ck_assert(deck->counts[0] == 30 && deck->box.edge[1] == 6 &&
               deck->model.neighbor_radius == 1.5);
     free(deck);
-    ck_assert(!deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){{8, 5, 8}}, counts, &error));
+    ck_assert(
+        !deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){.edge = {8, 5, 8}}, counts, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "deck:5: cutoff 3 is more than half"));
-    ck_assert(!deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){{8, NAN, 8}}, counts, &error));
+    ck_assert(!deck_resolve_for_frame(source, DECK_FOR_FRAMES, (Box){.edge = {8, NAN, 8}}, counts,
+                                      &error));
     ck_assert(!deck_resolve(source, DECK_FOR_ANALYSIS, 0, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "temperature"));
     pairmc_deck_free(source);

@@ -52,14 +52,14 @@ START_TEST(any_count_in_any_box_is_well_spread) {
         ASSERT_OK(start_build(&start, model, &plan, &error));
         ck_assert_uint_eq(start.count, plan.counts[0]);
         bool bulky = start.count > 250 && k % 10 != 0;
-        double ideal = fmin(close_packed_distance(&start), box_shortest_edge(plan.box));
+        double ideal = fmin(close_packed_distance(&start), box_shortest_width(plan.box));
         ck_assert_double_ge(closest_pair(&start), (bulky ? 0.88 : 0.7) * ideal);
         configuration_free(&start);
     }
 }
 END_TEST
 
-START_TEST(a_slab_lies_in_the_middle_of_the_longest_edge) {
+START_TEST(a_slab_lies_in_the_middle_of_the_longest_width) {
     Configuration start =
         built(PLAIN_DECK, "system.box=8 40 8|system.start=slab|system.slab_density=0.8");
     double low = INFINITY, high = 0, thickness = 500 / 0.8 / 64;
@@ -129,7 +129,7 @@ END_TEST
 TEST_CASE(deck_start) {
     tcase_add_test(tests, four_times_a_cube_is_a_perfect_lattice);
     tcase_add_test(tests, any_count_in_any_box_is_well_spread);
-    tcase_add_test(tests, a_slab_lies_in_the_middle_of_the_longest_edge);
+    tcase_add_test(tests, a_slab_lies_in_the_middle_of_the_longest_width);
     tcase_add_loop_test(tests, species_and_vacancies_are_spread, 0, 2);
     tcase_add_test(tests, only_molecules_are_turned);
     tcase_add_test(tests, a_start_follows_seed_stream_and_replica_alone);

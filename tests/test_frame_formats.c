@@ -188,7 +188,7 @@ END_TEST
 START_TEST(a_box_matches_within_the_formats_digits) {
     FrameExpectations expected = two_species();
     expected.has_box = expected.box_must_match = true;
-    expected.box = (Box){{10.0004, 20, 30}};
+    expected.box = (Box){.edge = {10.0004, 20, 30}};
     ASSERT_NEAR(sites_of("a.pdb", CRYST1 PDB_AR, expected)->box.edge[0], 10, 0);
     expected.box.edge[0] = 10.001;
     assert_refused("a.pdb", (Refusal){CRYST1 PDB_AR, 1, "differs"}, expected);

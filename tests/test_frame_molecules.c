@@ -199,7 +199,7 @@ END_TEST
 
 START_TEST(atoms_in_memory_are_grouped_too) {
     const char *names[] = {"H", "O", "H"};
-    Box box = {{9, 9, 9}};
+    Box box = {.edge = {9, 9, 9}};
     const double xyz[][3] = {{1.816, 2, 3.577}, {1, 2, 3}, {9.184, 2, 3.577}};
     FrameExpectations water = expect_species(SPCE);
     Configuration state;

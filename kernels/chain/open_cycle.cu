@@ -37,7 +37,8 @@ DEVICE void draw_volume_trials(const Team &team, uint64_t sweep, int number) {
         }
         Draw draw = stream_draw(first.stream, sweep, (uint32_t)number, PURPOSE_VOLUME, 0);
         set_volume_trial(team.of_box(box),
-                         trial_shared_volume(draw, first.volume_step, first.box, second.box, box));
+                         trial_shared_volume(draw, first.volume_step, team.rules.volume_axes,
+                                             first.box, second.box, box));
     }
 }
 

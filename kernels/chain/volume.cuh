@@ -39,7 +39,8 @@ DEVICE void set_volume_trial(const Team &team, VolumeTrial trial) {
 DEVICE void draw_volume_trial(const Team &team, uint64_t sweep, int number) {
     const ChainCopy &chain = team.state().chain;
     Draw draw = stream_draw(chain.stream, sweep, (uint32_t)number, PURPOSE_VOLUME, 0);
-    set_volume_trial(team, trial_volume(draw, chain.volume_step, chain.box));
+    set_volume_trial(team,
+                     trial_volume(draw, chain.volume_step, team.rules.volume_axes, chain.box));
 }
 
 DEVICE Surroundings surroundings_of(const Team &team, double tail_energy_volume) {

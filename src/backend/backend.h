@@ -38,8 +38,11 @@ typedef struct {
     Transfers transfers; /* not with tempering */
     Observe observe;
     int chain_count;
-    int volume_moves;     /* after each sweep; 0 for NVT */
-    double shortest_edge; /* below which a volume move is a fault */
+    int volume_moves; /* after each sweep; 0 for NVT */
+    VolumeAxes volume_axes;
+    /* With an Ewald sum, the most that a chain has. It only says how much room to make at first. */
+    uint32_t waves;
+    double shortest_width; /* below which a volume move is a fault */
     /* With tempering, each `ladder_length` consecutive chains form a ladder of rising temperature
      * at one pressure; otherwise 0. A ladder with a fault stops exchanging. */
     int ladder_length;

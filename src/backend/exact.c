@@ -3,7 +3,8 @@
 void rules_of_setup(Rules *rules, Tables *tables, const EngineSetup *setup) {
     rules_create(rules, tables, setup->model, setup->counts, &setup->observe);
     rules->volume_moves = setup->volume_moves;
-    rules->shortest_edge = setup->shortest_edge;
+    rules->volume_axes = setup->volume_axes;
+    rules->shortest_width = setup->shortest_width;
     if (setup->transfers.sweeps)
         rules_allow_transfers(rules, tables, setup->model, setup->transfers);
 }

@@ -88,9 +88,9 @@ PORTABLE bool volume_is_accepted(const Rules *rules, Surroundings around, const 
 
 /* Of the box that an accepted volume move leaves. */
 PORTABLE Fault box_fault(const Rules *rules, Box box) {
-    if (box_longest_edge(box) > rules->longest_edge)
+    if (box_longest_width(box) > rules->longest_width)
         return FAULT_BOX_TOO_LARGE;
-    return box_shortest_edge(box) < rules->shortest_edge ? FAULT_BOX_TOO_SMALL : FAULT_NONE;
+    return box_shortest_width(box) < rules->shortest_width ? FAULT_BOX_TOO_SMALL : FAULT_NONE;
 }
 
 /* Decides an exchange and updates both states; if true, the caller swaps the configurations. */

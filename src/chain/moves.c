@@ -44,7 +44,7 @@ void move_set_step(ChainState *state, MoveKind kind, int species, double step) {
         *(kind == MOVE_ROTATE ? &state->steps[species].rotation : &state->volume_step) = step;
         return;
     }
-    double length = clamp(step, 0, box_shortest_edge(state->box) / 2);
+    double length = clamp(step, 0, box_shortest_width(state->box) / 2);
     for (int axis = 0; axis < 3; axis++)
         state->steps[species].translation[axis] = (uint32_t)round_to_integer(
             clamp(length / state->box.edge[axis] * 0x1p32, 1, MAX_TRANSLATION_STEP));

@@ -98,7 +98,7 @@ void rules_create(Rules *rules, Tables *tables, const Model *model,
         .observe = *observe,
         .tallies = tally_layout(model, observe),
         .tail_energy_volume = composition_tail_energy_volume(model, counts),
-        .longest_edge = MAX_EDGE_IN_SIGMA * model_largest_sigma(model),
+        .longest_width = MAX_EDGE_IN_SIGMA * model_largest_sigma(model),
     };
     for (int s = 0; s < model->species_count; s++)
         tables->shapes[s] = shape_of(&model->species[s], unit);

@@ -29,7 +29,8 @@ typedef struct {
     Observe observe;
     TallyLayout tallies;
     int volume_moves;
-    double shortest_edge, longest_edge;
+    VolumeAxes volume_axes;
+    double shortest_width, longest_width;
     double tail_energy_volume; /* of counts that cannot change */
     Transfers transfers;
     double log_open_species; /* of their number */

@@ -5,6 +5,7 @@
 #include "base/stream.h"
 #include "chain/wide.h"
 #include "model/composition.h"
+#include "model/ewald_choice.h"
 
 /* Raised by any change that alters the digest of a stored deck. */
 #define CHAIN_VERSION 1
@@ -34,8 +35,8 @@ typedef struct {
 
 typedef enum {
     FAULT_NONE,
-    FAULT_BOX_TOO_SMALL,     /* an accepted volume move made an edge shorter than `shortest_edge` */
-    FAULT_BOX_TOO_LARGE,     /* or longer than MAX_EDGE_IN_SIGMA */
+    FAULT_BOX_TOO_SMALL, /* an accepted volume move made an edge shorter than `shortest_width` */
+    FAULT_BOX_TOO_LARGE, /* or longer than MAX_EDGE_IN_SIGMA */
     FAULT_TOO_MANY_MOLECULES /* a sweep of transfers left more than Transfers.most_molecules */
 } Fault;
 
@@ -77,6 +78,7 @@ typedef struct {
     double volume_step; /* largest change of ln V, or of ln(V1 / V2) for a shared volume */
     double ln_activity[MAX_SPECIES]; /* of species that come from a reservoir */
     Window window;
+    EwaldChoice ewald; /* `load` takes it up; the same for all rungs of a ladder */
 
     /* Backends update the rest. */
     Box box;

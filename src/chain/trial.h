@@ -58,23 +58,30 @@ typedef struct {
     Box box;
 } VolumeTrial;
 
-/* Volume move k after sweep s uses stream_draw(stream, s, k, PURPOSE_VOLUME, 0). */
-PORTABLE VolumeTrial trial_volume(Draw draw, double step, Box box) {
-    double log_change = step * word_to_symmetric(draw.word[0]);
-    VolumeTrial trial = {draw, log_change, box_scaled(box, portable_exp(log_change / 3))};
+PORTABLE VolumeTrial trial_stretch(Draw draw, double log_change, VolumeAxes axes, Box box) {
+    int chosen =
+        axes == VOLUME_EACH ? (int)((uint64_t)draw.word[1] * 3 >> 32) : (int)axes - VOLUME_X;
+    double factor = portable_exp(axes == VOLUME_ALL ? log_change / 3 : log_change), factors[3];
+    for (int axis = 0; axis < 3; axis++)
+        factors[axis] = axes == VOLUME_ALL || axis == chosen ? factor : 1;
+    VolumeTrial trial = {draw, log_change, box_stretched(box, factors)};
     return trial;
+}
+
+/* Volume move k after sweep s uses stream_draw(stream, s, k, PURPOSE_VOLUME, 0). */
+PORTABLE VolumeTrial trial_volume(Draw draw, double step, VolumeAxes axes, Box box) {
+    return trial_stretch(draw, step * word_to_symmetric(draw.word[0]), axes, box);
 }
 
 /* Box `which` of two, in a move in ln(V1 / V2) that keeps V1 + V2. The first box's stream and step
  * serve both. */
-PORTABLE VolumeTrial trial_shared_volume(Draw draw, double step, Box first, Box second, int which) {
+PORTABLE VolumeTrial trial_shared_volume(Draw draw, double step, VolumeAxes axes, Box first,
+                                         Box second, int which) {
     double log_ratio = step * word_to_symmetric(draw.word[0]);
     double share = box_volume(first) / (box_volume(first) + box_volume(second));
     double log_change =
         (which ? 0 : log_ratio) - portable_log(1 + share * (portable_exp(log_ratio) - 1));
-    VolumeTrial trial = {draw, log_change,
-                         box_scaled(which ? second : first, portable_exp(log_change / 3))};
-    return trial;
+    return trial_stretch(draw, log_change, axes, which ? second : first);
 }
 
 /* The draws of the sweep of transfers number `round` after sweep s; see chain/transfer.h. A pair of

@@ -25,7 +25,7 @@ void evaluator_destroy(Evaluator *evaluator) {
 
 bool evaluator_load(Evaluator *evaluator, const Sites *sites, Error *error) {
     const Model *model = evaluator->setup.model;
-    double radius = longest_radius(model), edge = box_shortest_edge(sites->box);
+    double radius = longest_radius(model), edge = box_shortest_width(sites->box);
     if (!(2 * radius <= edge * (1 + 1e-12)))
         return fail_input(error, "a radius of %.10g is more than half the shortest edge, %.10g",
                           radius, edge);

@@ -33,7 +33,7 @@ static double cheapest_cutoff(const Model *model, const Sites *sites, uint64_t s
 
 EwaldParameters ewald_complete(EwaldParameters given, const Model *model, const Sites *sites,
                                uint64_t site_pairs) {
-    double edge = box_longest_edge(sites->box), half_box = box_shortest_edge(sites->box) / 2;
+    double edge = box_longest_width(sites->box), half_box = box_shortest_width(sites->box) / 2;
     if (given.alpha == 0 && given.cutoff == 0)
         given.cutoff = fmin(half_box, cheapest_cutoff(model, sites, site_pairs));
     if (given.alpha == 0)
@@ -46,7 +46,7 @@ EwaldParameters ewald_complete(EwaldParameters given, const Model *model, const 
 }
 
 bool ewald_is_converged(const EwaldParameters *parameters, Box box) {
-    double waves = waves_for_decay(SUFFICIENT_DECAY, parameters->alpha, box_longest_edge(box));
+    double waves = waves_for_decay(SUFFICIENT_DECAY, parameters->alpha, box_longest_width(box));
     return parameters->alpha * parameters->cutoff >= SUFFICIENT_DECAY &&
            parameters->n2 >= waves * waves;
 }
@@ -101,7 +101,7 @@ static void sum_within_molecules(const Model *model, const Sites *sites, double 
 /* Only n_x >= 0 is visited: -k gives the same term as k. */
 static void sum_waves(const ChargeMesh *mesh, Box box, const EwaldParameters *parameters,
                       double constant, EwaldTerms *terms) {
-    double k2_limit = parameters->n2 * gsl_pow_2(2 * M_PI / box_longest_edge(box)) * (1 + 1e-12);
+    double k2_limit = parameters->n2 * gsl_pow_2(2 * M_PI / box_longest_width(box)) * (1 + 1e-12);
     double sum = 0;
     int n[3];
     for (n[2] = -mesh->reach[2]; n[2] <= mesh->reach[2]; n[2]++) {
@@ -128,7 +128,7 @@ static bool sum_fourier_space(const Model *model, const Sites *sites,
     for (int axis = 0; axis < 3; axis++) {
         double edge = sites->box.edge[axis];
         double weighty = waves_for_decay(DEFAULT_DECAY, parameters->alpha, edge);
-        reach[axis] = floor(sqrt(parameters->n2) * edge / box_longest_edge(sites->box) + 1e-9);
+        reach[axis] = floor(sqrt(parameters->n2) * edge / box_longest_width(sites->box) + 1e-9);
         points[axis] =
             fmax(COARSE_MESH * reach[axis], fmin(FINE_MESH * reach[axis], COARSE_MESH * weighty));
     }

@@ -96,7 +96,8 @@ static double mean_step(Parts parts, MoveKind kind, int species) {
     for (int k = 0; k < chain_count(parts); k++)
         mean += move_step(&parts.simulation->chains[chain_of(parts, k)], kind, species) /
                 chain_count(parts);
-    return given > 0 && fabs(mean - given) <= 0x1p-32 * box_shortest_edge(deck->box) ? given : mean;
+    return given > 0 && fabs(mean - given) <= 0x1p-32 * box_shortest_width(deck->box) ? given
+                                                                                      : mean;
 }
 
 /* Translations and rotations count together as `acceptance`. */

@@ -74,7 +74,7 @@ static bool check_counts(const Trajectory *trajectory, Error *error) {
 static bool check_box(const Trajectory *trajectory, Error *error) {
     const Deck *deck = trajectory->deck;
     Box box = trajectory->frame.box, first = trajectory->first_box;
-    double shortest = deck_shortest_edge(deck);
+    double shortest = deck_shortest_width(deck);
     double longest = MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model);
     for (int axis = 0; axis < 3; axis++) {
         char name = "xyz"[axis];

@@ -98,6 +98,9 @@ void configuration_count_species(const Configuration *configuration, uint32_t co
 uint64_t configuration_digest(const Configuration *configuration) {
     size_t count = configuration->count;
     uint64_t digest = XXH3_64bits(configuration->box.edge, sizeof configuration->box.edge);
+    if (box_is_tilted(configuration->box))
+        digest =
+            XXH3_64bits_withSeed(configuration->box.tilt, sizeof configuration->box.tilt, digest);
     digest = XXH3_64bits_withSeed(configuration->species, count, digest);
     digest = XXH3_64bits_withSeed(configuration->position, count * sizeof(Position), digest);
     if (configuration->orientation)

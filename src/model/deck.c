@@ -45,6 +45,20 @@ void deck_start_counts(const Deck *deck, int part, uint32_t counts[MAX_SPECIES])
     }
 }
 
+EwaldChoice deck_ewald(const Deck *deck, int part) {
+    const Model *model = &deck->model;
+    Box box = deck_start_box(deck, part);
+    uint32_t counts[MAX_SPECIES];
+    deck_start_counts(deck, deck->gibbs.is_on ? part : 0, counts);
+    /* A reservoir may fill the box with a liquid. */
+    if (deck->transfers.sweeps && !deck->gibbs.is_on) {
+        double sigma = model_largest_sigma(model), liquid = 0.8 / (sigma * sigma * sigma);
+        counts[deck_first_open_species(deck)] =
+            (uint32_t)fmin(liquid * box_volume(box), MAX_OPEN_MOLECULES);
+    }
+    return ewald_choose(model, box, counts);
+}
+
 int deck_first_open_species(const Deck *deck) {
     for (int s = 0; s < deck->model.species_count; s++)
         if (transfers_move(&deck->transfers, s))
@@ -76,6 +90,6 @@ DeckRadius deck_longest_radius(const Deck *deck) {
     return longest;
 }
 
-double deck_shortest_edge(const Deck *deck) {
+double deck_shortest_width(const Deck *deck) {
     return 2 * deck_longest_radius(deck).length;
 }

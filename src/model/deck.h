@@ -3,6 +3,7 @@
 #ifndef PAIRMC_MODEL_DECK_H
 #define PAIRMC_MODEL_DECK_H
 
+#include "model/ewald_choice.h"
 #include "model/observe.h"
 
 #include <limits.h>
@@ -21,6 +22,7 @@ typedef struct {
     bool has_pressure; /* NPT */
     double pressure;   /* as in the deck: bar in real units */
     int volume_moves;  /* after each sweep; 0 unless a box may change */
+    VolumeAxes volume_axes;
     uint64_t equilibration, production;
     /* As given; else a start file's; else drawn when the deck was read, and `seed_drawn` is set. */
     uint64_t seed;
@@ -130,6 +132,9 @@ int deck_start_file_count(const Deck *deck);
 Box deck_start_box(const Deck *deck, int part);
 void deck_start_counts(const Deck *deck, int part, uint32_t counts[MAX_SPECIES]);
 
+/* The Ewald sum of a part. */
+EwaldChoice deck_ewald(const Deck *deck, int part);
+
 /* The first species that is transferred, which is a flat histogram's only one; -1 for none. */
 int deck_first_open_species(const Deck *deck);
 
@@ -154,6 +159,6 @@ typedef struct {
 DeckRadius deck_longest_radius(const Deck *deck);
 
 /* Twice the longest radius in use: the shortest edge that the box may have. */
-double deck_shortest_edge(const Deck *deck);
+double deck_shortest_width(const Deck *deck);
 
 #endif

@@ -29,7 +29,7 @@ typedef enum {
     TRUNCATION_SHIFT,
     TRUNCATION_FORCE_SHIFT
 } Truncation;
-typedef enum { ELECTROSTATICS_NONE, ELECTROSTATICS_DSF } Electrostatics;
+typedef enum { ELECTROSTATICS_NONE, ELECTROSTATICS_DSF, ELECTROSTATICS_EWALD } Electrostatics;
 
 /* Sites of one species that share a name share a type; species never share one. Types are numbered
  * in order of species, so where all species have one site, a type's index is its species'. */
@@ -62,6 +62,9 @@ typedef struct {
     Electrostatics electrostatics;
     double cutoff;           /* of Coulomb terms, and of pairs without one of their own */
     double alpha;            /* damping, in 1/length */
+    double ewald_accuracy;   /* the relative error that an Ewald sum aims at */
+    double ewald_n2;         /* 0 unless the deck gives it; see EwaldChoice */
+    bool is_alpha_given;     /* otherwise an Ewald sum may lengthen its cutoff, and lower alpha */
     double coulomb_constant; /* energy x length for two unit charges */
     double neighbor_radius;  /* between first sites */
     double overlap_radius;   /* between any two sites of different molecules; 0 for none */

@@ -3,8 +3,10 @@
 #define PAIRMC_MODEL_POSE_H
 
 #include "base/stream.h"
+#include "model/box.h"
 
-/* Fractions of the box edges, in units of 2^-32, so that a subtraction is the minimum image. */
+/* Fractions of the cell's vectors, in units of 2^-32, so that a subtraction is the minimum image.
+ */
 typedef struct {
     uint32_t at[3];
 } Position;
@@ -24,6 +26,22 @@ PORTABLE uint32_t coordinate_to_grid(double coordinate, double edge) {
 
 PORTABLE double grid_to_coordinate(uint32_t fraction, double edge) {
     return (double)fraction * 0x1p-32 * edge;
+}
+
+/* In a box of any shape; likewise. */
+PORTABLE Position position_of_point(Box box, const double xyz[3]) {
+    double fraction[3];
+    box_fractions(box, xyz, fraction);
+    Position position;
+    for (int axis = 0; axis < 3; axis++)
+        position.at[axis] = coordinate_to_grid(fraction[axis], 1);
+    return position;
+}
+
+PORTABLE void position_to_point(Box box, Position position, double xyz[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        xyz[axis] = grid_to_coordinate(position.at[axis], 1);
+    box_point(box, xyz, xyz);
 }
 
 PORTABLE Orientation orientation_identity(void) {

@@ -8,13 +8,13 @@ static bool is_within(double value, double low, double high) {
     return value >= low && value <= high;
 }
 
-/* A full cell and a periodic flag for each axis, though boxes are orthorhombic and periodic. */
+/* A full cell and a periodic flag for each axis, though boxes are periodic. */
 static void archive_cell(Archive *archive, Box *box) {
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            double tilt = 0;
-            archive_f64(archive, row == column ? &box->edge[row] : &tilt, 1);
-            archive->failed |= tilt != 0;
+            double zero = 0, *tilt = column < row ? &box->tilt[row + column - 1] : &zero;
+            archive_f64(archive, row == column ? &box->edge[row] : tilt, 1);
+            archive->failed |= zero != 0;
         }
     }
     for (int axis = 0; axis < 3; axis++) {
@@ -108,7 +108,7 @@ static bool configuration_is_sound(const Configuration *configuration, const Dec
     double longest = MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model);
     for (int axis = 0; axis < 3; axis++)
         if (configuration->box.edge[axis] != deck_start_box(deck, part).edge[axis] &&
-            !is_within(configuration->box.edge[axis], deck_shortest_edge(deck), longest))
+            !is_within(configuration->box.edge[axis], deck_shortest_width(deck), longest))
             return false;
     for (uint32_t i = 0; i < configuration->count; i++)
         if (configuration->species[i] >= deck->model.species_count ||

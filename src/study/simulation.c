@@ -36,7 +36,8 @@ EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Pla
         .observe = deck->observe,
         .chain_count = state_count * deck->run.replicas * deck_part_count(deck),
         .volume_moves = deck->run.volume_moves,
-        .shortest_edge = deck_shortest_edge(deck),
+        .volume_axes = deck->run.volume_axes,
+        .shortest_width = deck_shortest_width(deck),
         .ladder_length = deck->scan.tempering ? deck->scan.temperature_count : 0,
         .exchange_every = deck->scan.exchange_every,
         .generator = deck->run.generator[0] ? deck->run.generator : NULL,
@@ -46,6 +47,11 @@ EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Pla
     };
     for (int s = 0; s < deck->model.species_count; s++)
         setup.counts[s] = likely_count(deck, s);
+    for (int box = 0; box < transfers_box_count(&deck->transfers); box++) {
+        EwaldChoice ewald = deck_ewald(deck, box);
+        uint32_t waves = ewald_list_waves(&ewald, NULL);
+        setup.waves = waves > setup.waves ? waves : setup.waves;
+    }
     return setup;
 }
 
@@ -81,7 +87,7 @@ bool simulation_can_share(const Deck *a, const Deck *b) {
            (a->transfers.sweeps || same_bytes(a->counts, b->counts, sizeof a->counts)) &&
            deck_part_count(a) == deck_part_count(b) &&
            same_bytes(&a->observe, &b->observe, sizeof a->observe) &&
-           a->run.volume_moves == b->run.volume_moves;
+           a->run.volume_moves == b->run.volume_moves && a->run.volume_axes == b->run.volume_axes;
 }
 
 static bool add_state(Simulation *simulation, int index, const Deck *deck,
@@ -98,6 +104,7 @@ static bool add_state(Simulation *simulation, int index, const Deck *deck,
             .stream = {deck->run.seed, (deck->run.stream << 16) + (uint32_t)member},
             .temperature = state->ensemble.temperature,
             .pressure = state->ensemble.pressure,
+            .ewald = deck_ewald(deck, member % simulation->parts),
         };
         memcpy(chain->ln_activity, deck->ln_activity, sizeof chain->ln_activity);
     }

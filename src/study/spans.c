@@ -45,7 +45,7 @@ static void explain_pair(const Deck *deck, const ChainState *chains, int chain, 
 
 static void describe_fault(const Deck *deck, const ChainState *chains, int chain, Error *cause) {
     const ChainState *state = &chains[chain];
-    double edge = box_shortest_edge(state->box);
+    double edge = box_shortest_width(state->box);
     char for_pairs[WARNING_SIZE] = "";
     if (deck->gibbs.is_on)
         explain_pair(deck, chains, chain, for_pairs);
@@ -53,11 +53,11 @@ static void describe_fault(const Deck *deck, const ChainState *chains, int chain
         error_set(cause, PAIRMC_FAILED,
                   "the box shrank to an edge of %.6g, and half of that (%.6g) is less than the "
                   "cutoff or longest other radius (%.6g): use more molecules or a shorter radius%s",
-                  edge, edge / 2, deck_shortest_edge(deck) / 2, for_pairs);
+                  edge, edge / 2, deck_shortest_width(deck) / 2, for_pairs);
     else if (state->fault == FAULT_BOX_TOO_LARGE)
         error_set(cause, PAIRMC_FAILED,
                   "the box grew to an edge of %.6g, beyond the limit of %.6g: raise the pressure",
-                  box_longest_edge(state->box),
+                  box_longest_width(state->box),
                   MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model));
     else
         error_set(cause, PAIRMC_FAILED, "the box filled beyond its limit of %u molecules: %s",

@@ -49,7 +49,8 @@ static void exercise(const pairmc_deck *source) {
     bool built = deck && deck->start != START_FILE;
     free(deck);
     uint32_t counts[MAX_SPECIES] = {3, 1};
-    free(deck_resolve_for_frame(source, DECK_FOR_ANALYSIS, (Box){{20, 30, 40}}, counts, NULL));
+    free(deck_resolve_for_frame(source, DECK_FOR_ANALYSIS, (Box){.edge = {20, 30, 40}}, counts,
+                                NULL));
     deck = built ? deck_resolve(source, DECK_FOR_RUN, 0, NULL) : NULL;
     if (!deck)
         return;

@@ -105,7 +105,8 @@ static void settle_scaling(CpuBox *box, const Scaling *scaling, bool accepted) {
 void cpu_volume_move(CpuBox *box, uint64_t sweep, int number) {
     const ChainState *state = box->state;
     Draw draw = stream_draw(state->stream, sweep, (uint32_t)number, PURPOSE_VOLUME, 0);
-    Scaling scaling = scale(box, trial_volume(draw, state->volume_step, state->box));
+    Scaling scaling = scale(
+        box, trial_volume(draw, state->volume_step, box->work->rules->volume_axes, state->box));
     settle_scaling(box, &scaling,
                    volume_is_accepted(box->work->rules, surroundings_of(box), &scaling.trial,
                                       scaling.energy, scaling.overlaps));
@@ -117,8 +118,9 @@ void cpu_shared_volume_move(CpuBox boxes[2], uint64_t sweep, int number) {
     Scaling scalings[2];
     double costs[2];
     for (int b = 0; b < 2; b++) {
-        scalings[b] = scale(
-            &boxes[b], trial_shared_volume(draw, first->volume_step, first->box, second->box, b));
+        scalings[b] = scale(&boxes[b], trial_shared_volume(draw, first->volume_step,
+                                                           boxes->work->rules->volume_axes,
+                                                           first->box, second->box, b));
         costs[b] = shared_volume_cost(boxes[b].work->rules, surroundings_of(&boxes[b]),
                                       &scalings[b].trial, scalings[b].energy);
     }

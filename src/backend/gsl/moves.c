@@ -87,8 +87,9 @@ ReferenceScaling reference_try_volume(ReferenceChain *chains, const EngineSetup 
         const ChainState *state = &states[b];
         VolumeTrial trial =
             setup->transfers.shares_volume
-                ? trial_shared_volume(draw, states->volume_step, states[0].box, states[1].box, b)
-                : trial_volume(draw, state->volume_step, state->box);
+                ? trial_shared_volume(draw, states->volume_step, setup->volume_axes, states[0].box,
+                                      states[1].box, b)
+                : trial_volume(draw, state->volume_step, setup->volume_axes, state->box);
         reference_system_resize(system, trial.box);
         Interaction fresh = scaling.fresh[b] = reference_total(system);
         scaling.change.energy +=
@@ -101,9 +102,9 @@ ReferenceScaling reference_try_volume(ReferenceChain *chains, const EngineSetup 
 }
 
 static Fault fault_of(const EngineSetup *setup, Box box) {
-    if (box_shortest_edge(box) < setup->shortest_edge)
+    if (box_shortest_width(box) < setup->shortest_width)
         return FAULT_BOX_TOO_SMALL;
-    double longest = box_longest_edge(box);
+    double longest = box_longest_width(box);
     return longest > MAX_EDGE_IN_SIGMA * model_largest_sigma(setup->model) ? FAULT_BOX_TOO_LARGE
                                                                            : FAULT_NONE;
 }

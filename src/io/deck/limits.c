@@ -27,8 +27,8 @@ static bool check_edges(const Resolver *resolver, int part, Error *error) {
     const pairmc_deck *source = resolver->source;
     const Deck *deck = resolver->deck;
     Box box = deck_start_box(deck, part);
-    double shortest = box_shortest_edge(box), sigma = model_largest_sigma(&deck->model);
-    double longest = box_longest_edge(box);
+    double shortest = box_shortest_width(box), sigma = model_largest_sigma(&deck->model);
+    double longest = box_longest_width(box);
     if (!(longest <= MAX_EDGE_IN_SIGMA * sigma))
         return fail_key(source, size_key(resolver, part), error,
                         "the box edge %.10g is more than %g times the largest sigma, %.10g",
@@ -105,8 +105,8 @@ static bool check_packing(const Resolver *resolver, int part, Error *error) {
 }
 
 static bool check_step(const Resolver *resolver, const Value *step, Error *error) {
-    double half = box_shortest_edge(resolver->deck->box) / 2;
-    double spacing = box_longest_edge(resolver->deck->box) * 0x1p-32;
+    double half = box_shortest_width(resolver->deck->box) / 2;
+    double spacing = box_longest_width(resolver->deck->box) * 0x1p-32;
     if (step->number > half)
         return fail_at(resolver->source, step->place, error,
                        "step %.10g is more than half the shortest box edge, %.10g", step->number,

@@ -126,13 +126,13 @@ static double room_for_radii(const Resolver *resolver) {
     const Deck *deck = resolver->deck;
     if (!deck->has_box)
         return LARGEST_NUMBER;
-    double room = box_shortest_edge(resolver->default_box) / 2;
+    double room = box_shortest_width(resolver->default_box) / 2;
     if (deck->run.volume_moves) {
         double filled = lesser(1, condensed_volume(deck) / box_volume(resolver->default_box));
         double shrunk = filled > SMALLEST_NUMBER ? portable_cbrt(filled) * room : 0;
         room = greater(NPT_MARGIN * shrunk, model_longest_cutoff(&deck->model));
     }
-    return lesser(room, box_shortest_edge(deck->box) / 2);
+    return lesser(room, box_shortest_width(deck->box) / 2);
 }
 
 static double radius_setting(const Resolver *resolver, KeyId key, double wanted) {

@@ -74,7 +74,7 @@ static double volume_at(const Deck *deck, int part, StateValue density) {
 /* A cube, unless a scan of densities comes with a box whose shape it keeps. */
 static Box box_at(const Resolver *resolver, double density) {
     const Value *given = deck_value(resolver->source, KEY_BOX);
-    Box shape = given->text ? box_of_edges(given->numbers) : (Box){{1, 1, 1}};
+    Box shape = given->text ? box_of_edges(given->numbers) : (Box){.edge = {1, 1, 1}};
     double volume = volume_at(resolver->deck, 0, (StateValue){resolver->density.key, density});
     return box_scaled(shape, portable_cbrt(volume / box_volume(shape)));
 }
@@ -275,7 +275,7 @@ static bool resolve_second_box(Resolver *resolver, Error *error) {
     deck->gibbs.box =
         key == KEY_GIBBS_BOX
             ? box_of_edges(size->numbers)
-            : box_scaled((Box){{1, 1, 1}},
+            : box_scaled((Box){.edge = {1, 1, 1}},
                          portable_cbrt(volume_at(deck, 1, (StateValue){key, size->number})));
     return true;
 }

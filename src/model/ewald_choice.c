@@ -1,0 +1,100 @@
+#include "model/ewald_choice.h"
+
+/* The time for a pair of sites in real space, over that for one site and one wave. */
+#define PAIR_COST 3.0
+
+/* Both sums fall off as exp(-s^2), where s is alpha r or k / (2 alpha). */
+static double error_at_decay(double decay) {
+    return 0.1 * portable_exp(-decay * decay) / decay;
+}
+
+static double decay_for(double accuracy) {
+    double low = 1, high = 8;
+    for (int step = 0; step < 24; step++) {
+        double middle = (low + high) / 2;
+        *(error_at_decay(middle) > accuracy ? &low : &high) = middle;
+    }
+    return high;
+}
+
+double ewald_default_alpha(const Model *model) {
+    return decay_for(model->ewald_accuracy) / model->cutoff;
+}
+
+/* A site meets (4 pi / 3) density R^3 others, and V (2 s^2 / R)^3 / (12 pi^2) waves. */
+static double cheapest_cutoff(const Model *model, Box box, const uint32_t counts[MAX_SPECIES]) {
+    double sites = 1, volume = box_volume(box), decay = model->alpha * model->cutoff;
+    for (int s = 0; s < model->species_count; s++)
+        sites += (double)counts[s] * model->species[s].site_count;
+    double reach = 2 * decay * decay;
+    double waves = volume * reach * reach * reach / (12 * PORTABLE_PI * PORTABLE_PI);
+    return portable_cbrt(sqrt(waves / (PAIR_COST * 4 * PORTABLE_PI / 3 * sites / volume)));
+}
+
+EwaldChoice ewald_choose(const Model *model, Box box, const uint32_t counts[MAX_SPECIES]) {
+    EwaldChoice choice;
+    memset(&choice, 0, sizeof choice);
+    if (model->electrostatics != ELECTROSTATICS_EWALD)
+        return choice;
+    choice.box = box;
+    choice.cutoff = model->cutoff;
+    choice.follows_box = !model->is_alpha_given && model->ewald_n2 == 0;
+    if (choice.follows_box)
+        choice.cutoff = fmax(
+            model->cutoff, fmin(cheapest_cutoff(model, box, counts), box_shortest_width(box) / 2));
+    double n = ewald_alpha(model, &choice, box) * decay_for(model->ewald_accuracy) *
+               box_longest_width(box) / PORTABLE_PI;
+    choice.n2 = model->ewald_n2 > 0 ? model->ewald_n2 : ceil(n * n);
+    return choice;
+}
+
+bool ewald_choice_equals(const EwaldChoice *a, const EwaldChoice *b) {
+    return box_equals(a->box, b->box) && a->n2 == b->n2 && a->cutoff == b->cutoff &&
+           a->follows_box == b->follows_box;
+}
+
+/* Each component of k depends on its own n and those before it, so each n has a range. */
+static void range_along(Box box, WaveNumber wave, int axis, double limit2, int32_t range[2]) {
+    double k[3];
+    wave.n[axis] = 0;
+    wave_vector(box, wave, k);
+    for (int before = 0; before < axis; before++)
+        limit2 -= k[before] * k[before];
+    double per_k = box.edge[axis] / (2 * PORTABLE_PI), room = sqrt(fmax(limit2, 0));
+    range[0] = (int32_t)ceil(clamp((-room - k[axis]) * per_k, -0x1p30, 0x1p30));
+    range[1] = (int32_t)floor(clamp((room - k[axis]) * per_k, -0x1p30, 0x1p30));
+}
+
+uint32_t ewald_list_waves(const EwaldChoice *choice, WaveNumber *waves) {
+    if (choice->n2 == 0)
+        return 0;
+    double shortest = 2 * PORTABLE_PI / box_longest_width(choice->box);
+    double limit2 = choice->n2 * shortest * shortest * (1 + 1e-12);
+    uint32_t count = 0;
+    WaveNumber wave = {{0, 0, 0}};
+    int32_t *n = wave.n, x[2], y[2], z[2];
+    range_along(choice->box, wave, 0, limit2, x);
+    for (n[0] = 0; n[0] <= x[1]; n[0]++) {
+        range_along(choice->box, wave, 1, limit2, y);
+        for (n[1] = n[0] ? y[0] : 0; n[1] <= y[1]; n[1]++) {
+            range_along(choice->box, wave, 2, limit2, z);
+            for (n[2] = n[0] || n[1] ? z[0] : 1; n[2] <= z[1]; n[2]++) {
+                if (count == MAX_WAVES)
+                    return MAX_WAVES + 1;
+                if (waves)
+                    waves[count] = wave;
+                count++;
+            }
+        }
+    }
+    return count;
+}
+
+double ewald_error(const Model *model, const EwaldChoice *choice, Box box) {
+    double stretch = 0;
+    for (int axis = 0; axis < 3; axis++)
+        stretch = fmax(stretch, box.edge[axis] / choice->box.edge[axis]);
+    double k = 2 * PORTABLE_PI * sqrt(choice->n2) / (box_longest_width(choice->box) * stretch);
+    return error_at_decay(
+        fmin(model->alpha * model->cutoff, k / (2 * ewald_alpha(model, choice, box))));
+}
