@@ -277,5 +277,6 @@ static bool commit(Evaluator *evaluator, uint32_t molecule, const double (*xyz)[
 } // namespace evaluation
 
 const EvaluatorBackend gpu_evaluator = {
-    evaluation::create,    evaluation::destroy, evaluation::load,   evaluation::totals,
-    evaluation::neighbors, evaluation::target,  evaluation::trials, evaluation::commit};
+    evaluation::create, evaluation::destroy,   evaluation::load,
+    evaluation::totals, evaluation::neighbors, evaluation::target,
+    evaluation::trials, evaluation::commit,    false};

@@ -34,6 +34,7 @@ typedef struct {
     bool has_ewald;
     EwaldParameters ewald_parameters;
     EwaldTerms ewald;
+    uint64_t wave_vectors; /* k and -k count as two */
 } EnergyReport;
 
 /* Creates `report`, which is to be freed even after a failure. */

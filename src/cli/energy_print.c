@@ -48,7 +48,7 @@ static void print_ewald(const EnergyReport *report) {
     const EwaldTerms *terms = &report->ewald;
     double coulomb = ewald_coulomb_energy(terms);
     printf("Ewald sum: alpha %.6g, cutoff %.6g, n2 %.10g (%llu wave vectors)\n", parameters->alpha,
-           parameters->cutoff, parameters->n2, (unsigned long long)terms->wave_vectors);
+           parameters->cutoff, parameters->n2, (unsigned long long)report->wave_vectors);
     print_energy(report, "real", terms->real);
     print_energy(report, "fourier", terms->fourier);
     print_energy(report, "self", terms->self);
@@ -89,7 +89,7 @@ static json_t *ewald_json(const EnergyReport *report) {
     double coulomb = ewald_coulomb_energy(terms);
     return json_pack("{s:f, s:f, s:f, s:I, s:b, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "alpha",
                      parameters->alpha, "cutoff", parameters->cutoff, "n2", parameters->n2,
-                     "wave_vectors", (json_int_t)terms->wave_vectors, "converged",
+                     "wave_vectors", (json_int_t)report->wave_vectors, "converged",
                      ewald_is_converged(parameters, report->sites->box), "real", terms->real,
                      "fourier", terms->fourier, "self", terms->self, "intramolecular",
                      terms->intramolecular, "coulomb_energy", coulomb, "total_energy",

@@ -88,7 +88,7 @@ static bool compute_ewald(EnergyReport *report, const EnergyRequest *request, Ev
     report->ewald_parameters = ewald_complete(request->ewald_given, report->model, report->sites,
                                               report->totals.site_pairs);
     if (ewald_sum(evaluator->backend, &evaluator->setup, report->sites, &report->ewald_parameters,
-                  &report->ewald, error))
+                  &report->ewald, &report->wave_vectors, error))
         return true;
     error_prefix(error, "the Ewald sum (which --no-ewald skips)");
     return false;

@@ -6,6 +6,21 @@
 #include <omp.h>
 #include <stdlib.h>
 
+static bool list_waves(Evaluator *evaluator, Error *error) {
+    const EwaldChoice *choice = &evaluator->setup.ewald;
+    evaluator->wave_count = ewald_list_waves(choice, NULL);
+    if (evaluator->wave_count > MAX_WAVES)
+        return fail_input(error,
+                          "n2 = %.10g gives more than %d pairs of wave vectors: lower it, with a "
+                          "smaller alpha and a longer cutoff",
+                          choice->n2, MAX_WAVES);
+    evaluator->waves = malloc((evaluator->wave_count + 1) * sizeof *evaluator->waves);
+    if (!evaluator->waves)
+        return fail_memory(error);
+    ewald_list_waves(choice, evaluator->waves);
+    return true;
+}
+
 Evaluator *evaluator_create(const EvaluatorBackend *backend, const EvaluatorSetup *setup,
                             Error *error) {
     Evaluator *evaluator = backend->create(setup, error);
@@ -15,20 +30,29 @@ Evaluator *evaluator_create(const EvaluatorBackend *backend, const EvaluatorSetu
         .backend = backend, .setup = *setup, .trial_stride = model_most_sites(setup->model)};
     if (setup->threads < 1 || setup->threads > omp_get_num_procs())
         evaluator->setup.threads = omp_get_max_threads();
-    return evaluator;
+    if (list_waves(evaluator, error))
+        return evaluator;
+    evaluator_destroy(evaluator);
+    return NULL;
 }
 
 void evaluator_destroy(Evaluator *evaluator) {
-    if (evaluator)
-        evaluator->backend->destroy(evaluator);
+    if (!evaluator)
+        return;
+    free(evaluator->waves);
+    evaluator->backend->destroy(evaluator);
 }
 
 bool evaluator_load(Evaluator *evaluator, const Sites *sites, Error *error) {
     const Model *model = evaluator->setup.model;
-    double radius = longest_radius(model), edge = box_shortest_width(sites->box);
-    if (!(2 * radius <= edge * (1 + 1e-12)))
-        return fail_input(error, "a radius of %.10g is more than half the shortest edge, %.10g",
-                          radius, edge);
+    const EwaldChoice *choice = &evaluator->setup.ewald;
+    evaluator->alpha = ewald_alpha(model, choice, sites->box);
+    evaluator->coulomb_cutoff = ewald_cutoff(choice, model->cutoff, sites->box);
+    evaluator->range = fmax(longest_radius(model), evaluator->coulomb_cutoff);
+    double width = box_shortest_width(sites->box);
+    if (!(2 * evaluator->range <= width * (1 + 1e-12)))
+        return fail_input(error, "a radius of %.10g is more than half the shortest %s, %.10g",
+                          evaluator->range, box_is_tilted(sites->box) ? "width" : "edge", width);
     uint32_t counts[MAX_SPECIES];
     composition_count(sites->species, sites->count, counts);
     evaluator->count = sites->count;

@@ -58,6 +58,7 @@ static bool sum_real_space(const EvaluatorBackend *backend, EvaluatorSetup setup
     if (!charges_only)
         return fail_memory(error);
     *charges_only = *setup.model;
+    charges_only->electrostatics = ELECTROSTATICS_EWALD;
     charges_only->alpha = parameters->alpha;
     charges_only->cutoff = parameters->cutoff;
     charges_only->truncation = TRUNCATION_CUT;
@@ -66,7 +67,7 @@ static bool sum_real_space(const EvaluatorBackend *backend, EvaluatorSetup setup
         for (int b = 0; b < charges_only->type_count; b++)
             charges_only->pairs[a][b] = (PairParameters){.cutoff = parameters->cutoff};
     setup.model = charges_only;
-    setup.ewald_real_space = true;
+    setup.ewald = (EwaldChoice){0};
 
     EnergyTotals totals = {0};
     Evaluator *evaluator = evaluator_create(backend, &setup, error);
@@ -100,7 +101,7 @@ static void sum_within_molecules(const Model *model, const Sites *sites, double 
 
 /* Only n_x >= 0 is visited: -k gives the same term as k. */
 static void sum_waves(const ChargeMesh *mesh, Box box, const EwaldParameters *parameters,
-                      double constant, EwaldTerms *terms) {
+                      double constant, EwaldTerms *terms, uint64_t *wave_vectors) {
     double k2_limit = parameters->n2 * gsl_pow_2(2 * M_PI / box_longest_width(box)) * (1 + 1e-12);
     double sum = 0;
     int n[3];
@@ -115,7 +116,7 @@ static void sum_waves(const ChargeMesh *mesh, Box box, const EwaldParameters *pa
                 int copies = n[0] > 0 ? 2 : 1;
                 double weight = exp(-k2 / gsl_pow_2(2 * parameters->alpha)) / k2;
                 sum += copies * weight * charge_mesh_intensity(mesh, n);
-                terms->wave_vectors += (uint64_t)copies;
+                *wave_vectors += (uint64_t)copies;
             }
         }
     }
@@ -123,7 +124,8 @@ static void sum_waves(const ChargeMesh *mesh, Box box, const EwaldParameters *pa
 }
 
 static bool sum_fourier_space(const Model *model, const Sites *sites,
-                              const EwaldParameters *parameters, EwaldTerms *terms, Error *error) {
+                              const EwaldParameters *parameters, EwaldTerms *terms,
+                              uint64_t *wave_vectors, Error *error) {
     double reach[3], points[3];
     for (int axis = 0; axis < 3; axis++) {
         double edge = sites->box.edge[axis];
@@ -135,15 +137,16 @@ static bool sum_fourier_space(const Model *model, const Sites *sites,
     ChargeMesh mesh;
     if (!charge_mesh_create(&mesh, model, sites, reach, points, error))
         return false;
-    sum_waves(&mesh, sites->box, parameters, model->coulomb_constant, terms);
+    sum_waves(&mesh, sites->box, parameters, model->coulomb_constant, terms, wave_vectors);
     charge_mesh_free(&mesh);
     return true;
 }
 
 bool ewald_sum(const EvaluatorBackend *backend, const EvaluatorSetup *setup, const Sites *sites,
-               const EwaldParameters *parameters, EwaldTerms *terms, Error *error) {
-    *terms = (EwaldTerms){0};
+               const EwaldParameters *parameters, EwaldTerms *terms, uint64_t *wave_vectors,
+               Error *error) {
+    *wave_vectors = 0;
     sum_within_molecules(setup->model, sites, parameters->alpha, terms);
     return sum_real_space(backend, *setup, sites, parameters, &terms->real, error) &&
-           sum_fourier_space(setup->model, sites, parameters, terms, error);
+           sum_fourier_space(setup->model, sites, parameters, terms, wave_vectors, error);
 }

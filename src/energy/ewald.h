@@ -10,13 +10,6 @@ typedef struct {
     double n2;     /* wave vectors have k^2 <= n2 (2 pi / longest edge)^2 */
 } EwaldParameters;
 
-typedef struct {
-    double real; /* between sites of different molecules */
-    double fourier, self;
-    double intramolecular; /* takes each molecule's own pairs out of the Fourier term */
-    uint64_t wave_vectors; /* k and -k count as two */
-} EwaldTerms;
-
 /* Gives each parameter that is 0 a value at which the sum converges, if the others allow one.
  * `site_pairs`, from EnergyTotals, says how dense the occupied part of the box is. */
 EwaldParameters ewald_complete(EwaldParameters given, const Model *model, const Sites *sites,
@@ -25,12 +18,10 @@ EwaldParameters ewald_complete(EwaldParameters given, const Model *model, const 
 /* Whether the terms left out are below about 1e-6 of the self term. */
 bool ewald_is_converged(const EwaldParameters *parameters, Box box);
 
-/* The real-space term is summed on `backend`, and the others on the host. */
+/* The real-space term is summed on `backend`, and the others on the host. `wave_vectors` counts k
+ * and -k as two. */
 bool ewald_sum(const EvaluatorBackend *backend, const EvaluatorSetup *setup, const Sites *sites,
-               const EwaldParameters *parameters, EwaldTerms *terms, Error *error);
-
-static inline double ewald_coulomb_energy(const EwaldTerms *terms) {
-    return terms->real + terms->fourier + terms->self + terms->intramolecular;
-}
+               const EwaldParameters *parameters, EwaldTerms *terms, uint64_t *wave_vectors,
+               Error *error);
 
 #endif

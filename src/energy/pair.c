@@ -12,7 +12,7 @@ void potential_prepare(const EvaluatorSetup *setup, PrecisePotential *potential,
         .range2 = range * range,
         .type_count = model->type_count,
     };
-    if (setup->ewald_real_space)
+    if (model->electrostatics == ELECTROSTATICS_EWALD)
         potential->coulomb.cut.shift = potential->coulomb.cut.slope = 0;
     for (int a = 0; a < model->type_count; a++) {
         table->centre_weight[a] = centre_weight(model, a);

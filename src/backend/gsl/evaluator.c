@@ -37,7 +37,7 @@ static Evaluator *create(const EvaluatorSetup *setup, Error *error) {
         return NULL;
     }
     reference_potential_init(&self->potential, setup->model);
-    if (setup->ewald_real_space)
+    if (setup->model->electrostatics == ELECTROSTATICS_EWALD)
         self->potential.coulomb_shift = self->potential.coulomb_slope = 0;
     self->range = longest_radius(setup->model);
     return &self->base;
