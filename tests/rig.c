@@ -35,6 +35,7 @@ static void load_chain(Rig *rig, int chain, double temperature) {
         .pressure = deck->run.pressure / pressure_factor(deck->model.units),
         .volume_step = deck->run.volume_step,
         .window = deck_window(deck, chain % deck_part_count(deck)),
+        .ewald = deck_ewald(deck, chain % deck_part_count(deck)),
     };
     for (int s = 0; s < deck->model.species_count; s++) {
         state->ln_activity[s] = deck->ln_activity[s];
@@ -56,6 +57,8 @@ void rig_open_ladder(Rig *rig, const Backend *backend, Deck *deck, const double 
         .chain_count = deck->run.replicas * deck_part_count(deck) * rungs,
         .transfers = deck->transfers,
         .volume_moves = deck->run.volume_moves,
+        .volume_axes = deck->run.volume_axes,
+        .waves = deck_most_waves(deck),
         .shortest_width = deck_shortest_width(deck),
         .ladder_length = exchange_every ? rungs : 0,
         .exchange_every = exchange_every,

@@ -179,6 +179,7 @@ static void print_values(FILE *stream, const Key *key) {
                                         [TYPE_SWITCH] = "`yes`, `no`",
                                         [TYPE_CHOICE] = "",
                                         [TYPE_EDGES] = "1 or 3 numbers",
+                                        [TYPE_CELL] = "6 numbers",
                                         [TYPE_GRID] = "1 or 3 counts",
                                         [TYPE_RANGE] = "2 counts",
                                         [TYPE_LIST] = "numbers",

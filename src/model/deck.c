@@ -59,6 +59,16 @@ EwaldChoice deck_ewald(const Deck *deck, int part) {
     return ewald_choose(model, box, counts);
 }
 
+uint32_t deck_most_waves(const Deck *deck) {
+    uint32_t most = 0;
+    for (int box = 0; box < transfers_box_count(&deck->transfers); box++) {
+        EwaldChoice choice = deck_ewald(deck, box);
+        uint32_t waves = ewald_list_waves(&choice, NULL);
+        most = waves > most ? waves : most;
+    }
+    return most;
+}
+
 int deck_first_open_species(const Deck *deck) {
     for (int s = 0; s < deck->model.species_count; s++)
         if (transfers_move(&deck->transfers, s))

@@ -3,6 +3,7 @@
 #ifndef PAIRMC_MODEL_DECK_H
 #define PAIRMC_MODEL_DECK_H
 
+#include "model/cell.h"
 #include "model/ewald_choice.h"
 #include "model/observe.h"
 
@@ -89,6 +90,7 @@ typedef struct {
     Model model;
     bool has_box; /* always, for a run or a start */
     Box box;
+    double cell[CELL_NUMBERS];           /* what gives exactly that box; all 0 if a file did */
     int64_t counts[MAX_SPECIES];         /* negative where only frames will say */
     double molecule_volume[MAX_SPECIES]; /* that a density gives each molecule; else 0 */
     CriticalConstants critical[MAX_SPECIES];
@@ -134,6 +136,7 @@ void deck_start_counts(const Deck *deck, int part, uint32_t counts[MAX_SPECIES])
 
 /* The Ewald sum of a part. */
 EwaldChoice deck_ewald(const Deck *deck, int part);
+uint32_t deck_most_waves(const Deck *deck); /* of any part */
 
 /* The first species that is transferred, which is a flat histogram's only one; -1 for none. */
 int deck_first_open_species(const Deck *deck);

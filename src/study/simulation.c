@@ -37,6 +37,7 @@ EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Pla
         .chain_count = state_count * deck->run.replicas * deck_part_count(deck),
         .volume_moves = deck->run.volume_moves,
         .volume_axes = deck->run.volume_axes,
+        .waves = deck_most_waves(deck),
         .shortest_width = deck_shortest_width(deck),
         .ladder_length = deck->scan.tempering ? deck->scan.temperature_count : 0,
         .exchange_every = deck->scan.exchange_every,
@@ -47,11 +48,6 @@ EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Pla
     };
     for (int s = 0; s < deck->model.species_count; s++)
         setup.counts[s] = likely_count(deck, s);
-    for (int box = 0; box < transfers_box_count(&deck->transfers); box++) {
-        EwaldChoice ewald = deck_ewald(deck, box);
-        uint32_t waves = ewald_list_waves(&ewald, NULL);
-        setup.waves = waves > setup.waves ? waves : setup.waves;
-    }
     return setup;
 }
 

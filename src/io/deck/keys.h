@@ -28,6 +28,7 @@ typedef enum {
 typedef enum {
     KEY_UNITS,
     KEY_BOX,
+    KEY_CELL,
     KEY_DENSITY,
     KEY_MASS_DENSITY,
     KEY_START,
@@ -63,6 +64,8 @@ typedef enum {
     KEY_OVERLAP_RADIUS,
     KEY_ELECTROSTATICS,
     KEY_ALPHA,
+    KEY_EWALD_ACCURACY,
+    KEY_EWALD_N2,
 
     KEY_TEMPERATURE,
     KEY_PRESSURE,
@@ -79,6 +82,7 @@ typedef enum {
     KEY_ROTATION_STEP,
     KEY_VOLUME_STEP,
     KEY_VOLUME_MOVES,
+    KEY_VOLUME_AXES,
     KEY_TRANSFER_SWEEPS,
     KEY_GENERATOR,
 
@@ -88,6 +92,7 @@ typedef enum {
     KEY_GIBBS_START,
     KEY_GIBBS_FRACTION,
     KEY_GIBBS_BOX,
+    KEY_GIBBS_CELL,
     KEY_GIBBS_DENSITY,
     KEY_GIBBS_MASS_DENSITY,
 
@@ -119,6 +124,9 @@ typedef enum {
     KEY_TOTAL
 } KeyId;
 
+/* In [system] and in [gibbs], `box` is followed by the other ways to give a box. */
+enum { SIZE_BOX, SIZE_CELL, SIZE_DENSITY, SIZE_MASS_DENSITY, SIZE_KEYS };
+
 typedef enum {
     TYPE_NUMBER,
     TYPE_NUMBER_OR_AUTO, /* where "auto" is not the default */
@@ -126,6 +134,7 @@ typedef enum {
     TYPE_SWITCH,
     TYPE_CHOICE,
     TYPE_EDGES, /* one or three numbers */
+    TYPE_CELL,  /* three lengths and three angles */
     TYPE_GRID,  /* one or three counts */
     TYPE_RANGE, /* two counts, rising */
     TYPE_LIST,  /* of different numbers */

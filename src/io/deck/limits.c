@@ -20,7 +20,8 @@ static KeyId size_key(const Resolver *resolver, int part) {
         return resolver->second_size_key;
     if (resolver->density.number > 0)
         return resolver->density.key;
-    return deck_value(resolver->source, KEY_BOX)->text ? KEY_BOX : KEY_START;
+    KeyId shape = shape_key(resolver->source, KEY_BOX);
+    return shape ? shape : KEY_START;
 }
 
 static bool check_edges(const Resolver *resolver, int part, Error *error) {

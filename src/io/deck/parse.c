@@ -150,12 +150,12 @@ static bool read_lines(pairmc_deck *source, FILE *stream, Error *error) {
     return !parser.failed_at;
 }
 
-/* Whether both are among three keys that say one thing in different ways. */
+/* Whether both are among the keys that say one thing in different ways. */
 static bool are_alternatives(KeyId key, KeyId other) {
     static const KeyId firsts[] = {KEY_BOX, KEY_GIBBS_BOX};
     for (size_t k = 0; k < sizeof firsts / sizeof *firsts; k++)
-        if (key >= firsts[k] && key <= firsts[k] + 2 && other >= firsts[k] &&
-            other <= firsts[k] + 2)
+        if (key >= firsts[k] && key < firsts[k] + SIZE_KEYS && other >= firsts[k] &&
+            other < firsts[k] + SIZE_KEYS)
             return true;
     return false;
 }

@@ -142,11 +142,18 @@ static bool resolve_electrostatics(const pairmc_deck *source, Model *model, Erro
         for (int t = 0; t < model->type_count; t++)
             if (model->types[t].charge != 0)
                 return fail_key(source, KEY_ELECTROSTATICS, error,
-                                "%s carries charges, so [potential] needs electrostatics = dsf",
+                                "%s carries charges, so [potential] needs electrostatics = dsf or "
+                                "ewald",
                                 model->species[model->types[t].species].name);
         return true;
     }
     model->alpha = model->units == UNITS_REAL ? 0.2 : 2 / model->cutoff;
+    if (model->electrostatics == ELECTROSTATICS_EWALD) {
+        model->ewald_accuracy = deck_value(source, KEY_EWALD_ACCURACY)->number;
+        model->ewald_n2 = deck_value(source, KEY_EWALD_N2)->number;
+        model->is_alpha_given = deck_value(source, KEY_ALPHA)->text != NULL;
+        model->alpha = ewald_default_alpha(model);
+    }
     override(&model->alpha, deck_value(source, KEY_ALPHA));
     return model->alpha * model->cutoff <= MAX_ALPHA_CUTOFF ||
            fail_key(source, KEY_ALPHA, error,

@@ -14,6 +14,8 @@ bool key_applies(const Deck *deck, KeyId key) {
         return deck->transfers.species != 0;
     if (key == KEY_GIBBS_FRACTION)
         return deck->start != START_FILE;
+    if (key == KEY_EWALD_ACCURACY || key == KEY_EWALD_N2)
+        return deck->model.electrostatics == ELECTROSTATICS_EWALD;
     switch (deck_keys[key].serves) {
     case KEY_START:
         return deck->start == START_SLAB;
@@ -73,6 +75,8 @@ static void resolve_run(const Resolver *resolver, RunSettings *run) {
         .volume_step = values[KEY_VOLUME_STEP].number,
         .acceptance = values[KEY_ACCEPTANCE].number,
     };
+    if (run->volume_moves)
+        run->volume_axes = (VolumeAxes)values[KEY_VOLUME_AXES].whole;
     /* No shared step would suit a mixture whose composition is not known in advance. */
     bool tunes_each = deck->transfers.species && deck->model.species_count > 1 && run->step == 0;
     for (int s = 0; s < deck->model.species_count; s++) {

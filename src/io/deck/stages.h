@@ -54,6 +54,8 @@ bool check_open_limits(const Resolver *resolver, Error *error);
 
 /* The section of species number `index`. */
 const Section *species_section(const pairmc_deck *source, int index);
+/* Which of `box` and `cell` the section with that `box` gives; 0 for neither. */
+KeyId shape_key(const pairmc_deck *source, KeyId box);
 /* Where a cutoff of this length was given. */
 Place cutoff_place(const pairmc_deck *source, double cutoff);
 /* Where an open species' activity was set. */

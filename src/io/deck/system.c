@@ -21,11 +21,10 @@ static bool is_by_mass(KeyId key) {
     return key == KEY_MASS_DENSITY || key == KEY_SCAN_MASS_DENSITY || key == KEY_GIBBS_MASS_DENSITY;
 }
 
-/* In either section, `box` is followed by `density` and `mass_density`. `used` is the key in force.
- */
+/* `box` is that key of either section, and `used` is the key in force. */
 static bool check_size_keys(const Resolver *resolver, KeyId box, KeyId used, Error *error) {
     const pairmc_deck *source = resolver->source;
-    for (KeyId key = box + 1; key <= box + 2; key++)
+    for (KeyId key = box + 1; key < box + SIZE_KEYS; key++)
         for (KeyId other = box; other < key; other++)
             if (deck_value(source, key)->text && deck_value(source, other)->text)
                 return fail_key(source, key, error, "give %s or %s, not both",
@@ -71,25 +70,40 @@ static double volume_at(const Deck *deck, int part, StateValue density) {
     return amount / density.number;
 }
 
-/* A cube, unless a scan of densities comes with a box whose shape it keeps. */
+KeyId shape_key(const pairmc_deck *source, KeyId box) {
+    return deck_value(source, box + SIZE_CELL)->text ? box + SIZE_CELL
+           : deck_value(source, box)->text           ? box
+                                                     : 0;
+}
+
+/* That of a section's `box` or `cell`, or else a cube; scaled to `volume`, unless that is 0. */
+static Box make_box(const pairmc_deck *source, KeyId box, double volume,
+                    double cell[CELL_NUMBERS]) {
+    KeyId key = shape_key(source, box);
+    const Value *given = deck_value(source, key);
+    for (size_t k = 0; k < CELL_NUMBERS; k++)
+        cell[k] = key && k < given->count ? given->numbers[k] : k < CELL_ANGLES ? 1 : 90;
+    double factor = volume > 0 ? portable_cbrt(volume / box_volume(box_of_cell(cell))) : 1;
+    for (int axis = 0; axis < 3; axis++)
+        cell[axis] *= factor;
+    return box_of_cell(cell);
+}
+
 static Box box_at(const Resolver *resolver, double density) {
-    const Value *given = deck_value(resolver->source, KEY_BOX);
-    Box shape = given->text ? box_of_edges(given->numbers) : (Box){.edge = {1, 1, 1}};
     double volume = volume_at(resolver->deck, 0, (StateValue){resolver->density.key, density});
-    return box_scaled(shape, portable_cbrt(volume / box_volume(shape)));
+    return make_box(resolver->source, KEY_BOX, volume, resolver->deck->cell);
 }
 
 static void take_box_from_deck(Resolver *resolver) {
     Deck *deck = resolver->deck;
-    const Value *box = deck_value(resolver->source, KEY_BOX);
     if (resolver->density.number > 0 && first_uncounted(deck) < 0) {
         deck->has_box = true;
-        deck->box = box_at(resolver, resolver->density.number);
         resolver->default_box =
             box_at(resolver, deck_value(resolver->source, resolver->density.key)->number);
-    } else if (resolver->density.number == 0 && box->text) {
+        deck->box = box_at(resolver, resolver->density.number);
+    } else if (resolver->density.number == 0 && shape_key(resolver->source, KEY_BOX)) {
         deck->has_box = true;
-        resolver->default_box = deck->box = box_of_edges(box->numbers);
+        resolver->default_box = deck->box = make_box(resolver->source, KEY_BOX, 0, deck->cell);
     }
 }
 
@@ -153,11 +167,10 @@ static bool take_from_start_file(Resolver *resolver, Error *error) {
     memset(deck->counts, 0, sizeof deck->counts);
     for (uint32_t i = 0; i < sites.count; i++)
         deck->counts[sites.species[i]]++;
-    bool own_box = false;
-    for (int axis = 0; axis < 3; axis++) {
-        own_box |= sites.box.edge[axis] != expected.box.edge[axis];
-        resolver->default_box.edge[axis] = deck->box.edge[axis] = sites.box.edge[axis];
-    }
+    bool own_box = !box_equals(sites.box, expected.box);
+    resolver->default_box = deck->box = sites.box;
+    if (own_box)
+        memset(deck->cell, 0, sizeof deck->cell);
     sites_free(&sites);
     deck->has_box = true;
     deck->first_sweep = resolver->start_file.has_sweep ? resolver->start_file.sweep : 0;
@@ -234,11 +247,12 @@ static bool take_second_start_file(Resolver *resolver, Error *error) {
                             deck_keys[key].name);
     snprintf(second->start_path, PATH_MAX, "%s", deck_value(source, KEY_GIBBS_START)->text);
     resolver->second_size_key = KEY_GIBBS_START;
-    const Value *box = deck_value(source, KEY_GIBBS_BOX);
-    if (box->text)
-        second->box = box_of_edges(box->numbers);
+    bool has_box = shape_key(source, KEY_GIBBS_BOX);
+    double cell[CELL_NUMBERS];
+    if (has_box)
+        second->box = make_box(source, KEY_GIBBS_BOX, 0, cell);
     FrameExpectations expected = start_expectations(resolver->deck, 1);
-    expected.has_box = box->text != NULL;
+    expected.has_box = has_box;
     Sites sites;
     if (!read_first_sites(second->start_path, &expected, &sites, NULL, error)) {
         deck_locate(source, deck_place(source, KEY_GIBBS_START), error);
@@ -261,7 +275,8 @@ static bool resolve_second_box(Resolver *resolver, Error *error) {
         deck->gibbs.counts[s] = (uint32_t)(total_of(resolver, s) - deck->counts[s]);
     }
     if (deck_value(source, KEY_GIBBS_START)->text)
-        return take_second_start_file(resolver, error);
+        return take_second_start_file(resolver, error) &&
+               check_size_keys(resolver, KEY_GIBBS_BOX, KEY_GIBBS_START, error);
     KeyId key = KEY_GIBBS_BOX;
     while (key < KEY_GIBBS_MASS_DENSITY && !deck_value(source, key)->text)
         key++;
@@ -270,13 +285,12 @@ static bool resolve_second_box(Resolver *resolver, Error *error) {
         return fail_key(source, key, error, "box, density or mass_density is missing from [gibbs]");
     if (!check_size_keys(resolver, KEY_GIBBS_BOX, key, error))
         return false;
-    if (key != KEY_GIBBS_BOX && composition_total(deck->gibbs.counts) == 0)
+    bool by_density = key >= KEY_GIBBS_DENSITY;
+    if (by_density && composition_total(deck->gibbs.counts) == 0)
         return fail_empty(resolver, key, error);
-    deck->gibbs.box =
-        key == KEY_GIBBS_BOX
-            ? box_of_edges(size->numbers)
-            : box_scaled((Box){.edge = {1, 1, 1}},
-                         portable_cbrt(volume_at(deck, 1, (StateValue){key, size->number})));
+    double volume = by_density ? volume_at(deck, 1, (StateValue){key, size->number}) : 0;
+    double cell[CELL_NUMBERS];
+    deck->gibbs.box = make_box(source, KEY_GIBBS_BOX, volume, cell);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "io/deck/builtin.h"
 #include "io/text.h"
+#include "model/cell.h"
 
 #include <ctype.h>
 #include <gsl/gsl_rng.h>
@@ -88,11 +89,12 @@ static size_t occurrences(const char *text, char wanted) {
 /* Turns commas that separate numbers into spaces. One that may be a decimal comma, as in 0,85,
  * stays, so that its number is refused. */
 static void drop_separating_commas(const Key *key, char *text) {
-    bool triple = key->type != TYPE_LIST && occurrences(text, ',') == 2 && !strpbrk(text, " \t");
-    bool is_pair = key->type == TYPE_RANGE && occurrences(text, ',') == 1 && !strpbrk(text, " \t");
+    size_t numbers = key->type == TYPE_RANGE ? 2 : key->type == TYPE_CELL ? CELL_NUMBERS : 3;
+    bool all_separate =
+        key->type != TYPE_LIST && occurrences(text, ',') == numbers - 1 && !strpbrk(text, " \t");
     bool after_point = false;
     for (char *c = text; *c; c++) {
-        if (*c == ',' && (triple || is_pair || after_point || !isdigit((unsigned char)c[1])))
+        if (*c == ',' && (all_separate || after_point || !isdigit((unsigned char)c[1])))
             *c = ' ';
         else if (*c == '.' || isspace((unsigned char)*c))
             after_point = *c == '.';
@@ -125,9 +127,30 @@ static bool read_triple(Value *value, const Key *key, char *text, FILE *out, Err
     if (value->count == 1)
         value->numbers[1] = value->numbers[2] = value->numbers[0];
     else if (value->count != 3)
-        return fail_input(error, "needs one number or three, not %zu", value->count);
+        return fail_input(error, "needs one number or three, not %zu%s", value->count,
+                          key->type == TYPE_EDGES && value->count == CELL_NUMBERS
+                              ? "; edges with angles are a cell"
+                              : "");
     value->count = 3;
     return true;
+}
+
+static bool read_cell(Value *value, const Key *key, char *text, FILE *out, Error *error) {
+    if (!read_numbers(value, key, text, out, error))
+        return false;
+    if (value->count != CELL_NUMBERS)
+        return fail_input(error,
+                          "needs three edges and three angles, as in 30 30 30 90 90 120, not %zu "
+                          "number%s",
+                          value->count, value->count == 1 ? "" : "s");
+    const double *angle = value->numbers + CELL_ANGLES;
+    if (fmax(angle[0], fmax(angle[1], angle[2])) <= PORTABLE_PI)
+        return fail_input(error, "the angles are in degrees, but these look like radians");
+    return cell_is_possible(value->numbers) ||
+           fail_input(error,
+                      "no cell has the angles %.10g, %.10g and %.10g: each must be less than the "
+                      "other two together, and all three less than 360 degrees",
+                      angle[0], angle[1], angle[2]);
 }
 
 static bool read_range(Value *value, const Key *key, char *text, FILE *out, Error *error) {
@@ -232,6 +255,8 @@ static bool read_typed(Value *value, const Key *key, char *text, FILE *out, Erro
     case TYPE_EDGES:
     case TYPE_GRID:
         return read_triple(value, key, text, out, error);
+    case TYPE_CELL:
+        return read_cell(value, key, text, out, error);
     case TYPE_RANGE:
         return read_range(value, key, text, out, error);
     case TYPE_LIST:

@@ -44,7 +44,7 @@ static bool is_scanned(const Writer *writer, KeyId key) {
     const pairmc_deck *source = writer->source;
     if (writer->deck->scan.state_count == 0)
         return false;
-    if (key == KEY_BOX || key == KEY_DENSITY || key == KEY_MASS_DENSITY)
+    if (key >= KEY_BOX && key < KEY_BOX + SIZE_KEYS)
         return scan_list_of(source, KEY_DENSITY) || scan_list_of(source, KEY_MASS_DENSITY);
     return scan_list_of(source, key);
 }
@@ -55,13 +55,16 @@ static double state_value(const Deck *deck, KeyId key) {
 
 static void write_scanned(const Writer *writer, KeyId key, const Value *value) {
     const Deck *deck = writer->deck;
-    if (writer->whole_scan && key == KEY_BOX)
+    bool is_shape = key == KEY_BOX || key == KEY_CELL;
+    if (writer->whole_scan && is_shape)
         write_as_given(writer, key, value);
     else if (writer->whole_scan)
         return;
-    else if (key == KEY_BOX)
+    else if (key == KEY_BOX && !box_is_tilted(deck->box))
         write_numbers(writer, key, deck->box.edge, 3);
-    else if (key != KEY_DENSITY && key != KEY_MASS_DENSITY)
+    else if (key == KEY_CELL && box_is_tilted(deck->box) && deck->cell[0] > 0)
+        write_numbers(writer, key, deck->cell, CELL_NUMBERS);
+    else if (!is_shape && key != KEY_DENSITY && key != KEY_MASS_DENSITY)
         write_number(writer, key, state_value(deck, key));
 }
 
@@ -71,11 +74,13 @@ static void write_plain_key(const Writer *writer, KeyId key) {
     bool fits_start = deck->start == START_FILE && model_is_molecular(&deck->model);
     if (key == KEY_FIT_TOLERANCE && !value->place && !fits_start)
         return;
+    if (key == KEY_VOLUME_AXES && deck->run.volume_axes == VOLUME_ALL)
+        return;
     if (is_scanned(writer, key))
         write_scanned(writer, key, value);
     else if (key == KEY_NEIGHBOR_RADIUS)
         write_number(writer, key, deck->model.neighbor_radius);
-    else if (key == KEY_ALPHA)
+    else if (key == KEY_ALPHA && deck->model.electrostatics == ELECTROSTATICS_DSF)
         write_number(writer, key, deck->model.alpha);
     else if (key == KEY_START && deck->start != START_FILE)
         write_text(writer, key, deck_keys[key].choices[deck->start]);
