@@ -73,7 +73,7 @@ static bool sum_real_space(const EvaluatorBackend *backend, EvaluatorSetup setup
     Evaluator *evaluator = evaluator_create(backend, &setup, error);
     bool ok = evaluator && evaluator_load(evaluator, sites, error) &&
               evaluator_totals(evaluator, &totals, NULL, NULL, error);
-    *energy = totals.coulomb;
+    *energy = backend->has_own_ewald_sum ? totals.ewald.real : totals.coulomb;
     evaluator_destroy(evaluator);
     free(charges_only);
     return ok;

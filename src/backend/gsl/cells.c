@@ -29,7 +29,7 @@ static size_t cell_count(const uint32_t shape[3]) {
 static void choose_shape(ReferenceCells *cells, Box box, double range, uint32_t count) {
     uint32_t *shape = cells->shape;
     for (int axis = 0; axis < 3; axis++)
-        shape[axis] = (uint32_t)fmin(fmax(box.edge[axis] / range, 1), 1 << 20);
+        shape[axis] = (uint32_t)fmin(fmax(box_width(box, axis) / range, 1), 1 << 20);
     while (cell_count(shape) > most_cells(count)) {
         int finest = shape[0] > shape[1] ? 0 : 1;
         finest = shape[finest] > shape[2] ? finest : 2;

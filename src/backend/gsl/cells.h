@@ -1,4 +1,4 @@
-/* Linked cells, over points given in fractions of the box edges (anywhere: they are wrapped).
+/* Linked cells, over points given in fractions of the cell's vectors (anywhere: they are wrapped).
  *
  *     uint32_t near[MAX_NEAR_CELLS];
  *     int count = reference_cells_near(cells, point, near);

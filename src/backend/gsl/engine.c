@@ -29,8 +29,10 @@ static bool memory(const EngineSetup *setup, uint64_t *needed, uint64_t *availab
     uint64_t room = (uint64_t)composition_total(setup->counts) * (setup->transfers.sweeps ? 4 : 1);
     uint64_t generator = 32768 + reference_random_size(setup->generator);
     uint64_t points = 1 + (model_is_molecular(setup->model) ? MAX_SITES : 1);
-    uint64_t chain = generator + room * (bookkeeping + points * sizeof(double[3])) +
-                     tally_layout(setup->model, &setup->observe).size * sizeof(uint64_t);
+    uint64_t chain =
+        generator + room * (bookkeeping + points * sizeof(double[3])) +
+        setup->waves * (sizeof(ReferenceWave) + sizeof(WaveNumber) + 2 * sizeof(Phasor)) +
+        tally_layout(setup->model, &setup->observe).size * sizeof(uint64_t);
     *needed = sizeof(ReferenceEngine) + (uint64_t)setup->chain_count * chain;
     *available = host_memory_available();
     return true;
@@ -190,6 +192,7 @@ static bool submit_frame(Engine *base, const Configuration *frame, const ChainSt
         return fail_run(error, "too many frames are waiting to be collected");
     double start = clock_seconds();
     if (!takes(base, frame, error) ||
+        !reference_system_choose(&engine->chains->system, &state->ewald, error) ||
         !reference_system_place(&engine->chains->system, frame, error))
         return false;
     uint64_t entry = engine->submitted++ % FRAMES_IN_FLIGHT;

@@ -2,6 +2,7 @@
 #include "energy/evaluator.h"
 #include "backend/gsl/cells.h"
 #include "backend/gsl/potential.h"
+#include "backend/gsl/waves.h"
 #include "energy/geometry.h"
 
 #include <stdlib.h>
@@ -15,11 +16,12 @@ typedef struct {
 typedef struct {
     Evaluator base;
     ReferencePotential potential;
-    double range;
+    ReferenceCoulomb coulomb;
+    ReferenceWaves waves;
     Sites sites;
     SiteLabel *labels;     /* [site] */
     Box tile;              /* the cells cover this part of the box, and repeat */
-    double (*fraction)[3]; /* [site], of the tile's edges */
+    double (*fraction)[3]; /* [site], of the tile's vectors */
     ReferenceCells cells;
 } GslEvaluator;
 
@@ -30,17 +32,8 @@ typedef struct {
 
 typedef void (*ContactVisitor)(const GslEvaluator *self, const Contact *contact, void *context);
 
-static Evaluator *create(const EvaluatorSetup *setup, Error *error) {
-    GslEvaluator *self = calloc(1, sizeof *self);
-    if (!self) {
-        (void)fail_memory(error);
-        return NULL;
-    }
-    reference_potential_init(&self->potential, setup->model);
-    if (setup->model->electrostatics == ELECTROSTATICS_EWALD)
-        self->potential.coulomb_shift = self->potential.coulomb_slope = 0;
-    self->range = longest_radius(setup->model);
-    return &self->base;
+static bool has_ewald_sum(const GslEvaluator *self) {
+    return self->base.setup.model->electrostatics == ELECTROSTATICS_EWALD;
 }
 
 static void free_arrays(GslEvaluator *self) {
@@ -52,35 +45,101 @@ static void free_arrays(GslEvaluator *self) {
 
 static void destroy(Evaluator *evaluator) {
     free_arrays((GslEvaluator *)evaluator);
+    reference_waves_free(&((GslEvaluator *)evaluator)->waves);
     free(evaluator);
 }
 
-static void to_fraction(const GslEvaluator *self, const double xyz[3], double fraction[3]) {
+static Evaluator *create(const EvaluatorSetup *setup, Error *error) {
+    GslEvaluator *self = calloc(1, sizeof *self);
+    if (!self) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    reference_potential_init(&self->potential, setup->model);
+    if (reference_waves_choose(&self->waves, setup->model, &setup->ewald, error))
+        return &self->base;
+    destroy(&self->base);
+    return NULL;
+}
+
+/* An image near the origin; without a tilt, an exact one. */
+static void bring_near(Box box, const double xyz[3], double near[3]) {
     for (int axis = 0; axis < 3; axis++)
-        fraction[axis] = fmod(xyz[axis], self->tile.edge[axis]) / self->tile.edge[axis];
+        near[axis] = box_is_tilted(box) ? xyz[axis] : fmod(xyz[axis], box.edge[axis]);
+    if (box_is_tilted(box))
+        reference_wrap(&box, near);
+}
+
+static void to_fraction(const GslEvaluator *self, const double xyz[3], double fraction[3]) {
+    bring_near(self->tile, xyz, fraction);
+    box_fractions(self->tile, fraction, fraction);
 }
 
 /* Cells that had to cover a huge box would grow until one held a whole droplet. */
 static void choose_tile(GslEvaluator *self) {
-    self->tile = self->sites.box;
-    while (box_volume(self->tile) > gsl_pow_3(self->range) * (2.0 * self->sites.site_count + 27))
-        self->tile.edge[box_longest_axis(self->tile)] /= 2;
+    Box *tile = &self->tile;
+    *tile = self->sites.box;
+    while (box_volume(*tile) > gsl_pow_3(self->base.range) * (2.0 * self->sites.site_count + 27)) {
+        int axis = box_longest_axis(*tile);
+        tile->edge[axis] /= 2;
+        tile->tilt[TILT_XY] /= axis == 1 ? 2 : 1;
+        tile->tilt[TILT_XZ] /= axis == 2 ? 2 : 1;
+        tile->tilt[TILT_YZ] /= axis == 2 ? 2 : 1;
+    }
+}
+
+/* Molecule i made whole about its centre, with its sites at `xyz`, or where they are for NULL. */
+static ChargedBody body_at(const GslEvaluator *self, uint32_t i, const double (*xyz)[3]) {
+    const Model *model = self->base.setup.model;
+    const Species *species = &model->species[self->sites.species[i]];
+    ChargedBody body = {.species = self->sites.species[i]};
+    double centre[3] = {0, 0, 0};
+    xyz = xyz ? xyz : (const double(*)[3])self->sites.xyz + self->sites.first_site[i];
+    bring_near(self->sites.box, xyz[0], body.origin);
+    for (int k = 0; k < species->site_count; k++) {
+        bring_near(self->sites.box, xyz[k], body.arm[k]);
+        for (int axis = 0; axis < 3; axis++)
+            body.arm[k][axis] -= body.origin[axis];
+        reference_wrap(&self->sites.box, body.arm[k]);
+        for (int axis = 0; axis < 3; axis++)
+            centre[axis] += centre_weight(model, species->site_type[k]) * body.arm[k][axis];
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        body.origin[axis] += centre[axis];
+        for (int k = 0; k < species->site_count; k++)
+            body.arm[k][axis] -= centre[axis];
+    }
+    return body;
 }
 
 static void place_molecule(GslEvaluator *self, uint32_t i, const double (*xyz)[3]) {
-    const Model *model = self->base.setup.model;
-    const Species *species = &model->species[self->sites.species[i]];
+    ChargedBody body = body_at(self, i, xyz);
+    const Species *species = &self->base.setup.model->species[body.species];
     uint32_t first = self->sites.first_site[i];
-    double arms[MAX_SITES][3];
-    for (int k = 0; k < species->site_count; k++)
-        for (int axis = 0; axis < 3; axis++)
-            self->sites.xyz[first + k][axis] = fmod(xyz[k][axis], self->sites.box.edge[axis]);
-    offsets_from_centre(model, &self->sites, i, arms);
     for (int k = 0; k < species->site_count; k++) {
-        self->labels[first + k] =
-            (SiteLabel){i, species->site_type[k], {arms[k][0], arms[k][1], arms[k][2]}};
+        const double *arm = body.arm[k];
+        self->labels[first + k] = (SiteLabel){i, species->site_type[k], {arm[0], arm[1], arm[2]}};
         to_fraction(self, xyz[k], self->fraction[first + k]);
+        bring_near(self->sites.box, xyz[k], self->sites.xyz[first + k]);
     }
+}
+
+/* Adds a molecule to the trial structure factors, or takes it out. Returns the change that this
+ * makes to the intramolecular term. */
+static double add_to_waves(const GslEvaluator *self, uint32_t i, const double (*xyz)[3], int sign) {
+    ChargedBody body = body_at(self, i, xyz);
+    reference_waves_add(&self->waves, &body, sign);
+    return sign * reference_own_terms(&self->waves, &body).intramolecular;
+}
+
+/* What moving a molecule does to an Ewald sum, apart from its pairs. */
+static double try_in_waves(const GslEvaluator *self, uint32_t i, const double (*xyz)[3]) {
+    if (!has_ewald_sum(self))
+        return 0;
+    reference_waves_begin(&self->waves);
+    double intramolecular = add_to_waves(self, i, NULL, -1);
+    intramolecular += add_to_waves(self, i, xyz, 1);
+    return intramolecular + reference_waves_change(&self->waves);
 }
 
 static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
@@ -97,8 +156,15 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
     choose_tile(self);
     for (uint32_t i = 0; i < sites->count; i++)
         place_molecule(self, i, (const double(*)[3])sites->xyz + sites->first_site[i]);
-    reference_cells_build(&self->cells, self->tile, self->range * (1 + 1e-8),
+    reference_cells_build(&self->cells, self->tile, self->base.range * (1 + 1e-8),
                           (const double(*)[3])self->fraction, sites->site_count);
+    self->coulomb = has_ewald_sum(self)
+                        ? reference_coulomb_screened(evaluator->alpha, evaluator->coulomb_cutoff)
+                        : reference_coulomb_shifted(evaluator->alpha, evaluator->coulomb_cutoff);
+    reference_waves_reset(&self->waves, sites->box, evaluator->alpha);
+    for (uint32_t i = 0; has_ewald_sum(self) && i < sites->count; i++)
+        add_to_waves(self, i, NULL, 1);
+    reference_waves_accept(&self->waves);
     return true;
 }
 
@@ -109,19 +175,17 @@ PORTABLE void visit_contacts(const GslEvaluator *self, uint32_t site, const doub
     Box box = self->sites.box;
     double fraction[3], at[3];
     to_fraction(self, xyz, fraction);
-    for (int axis = 0; axis < 3; axis++)
-        at[axis] = fmod(xyz[axis], box.edge[axis]);
+    bring_near(box, xyz, at);
     uint32_t near[MAX_NEAR_CELLS];
     int count = reference_cells_near(&self->cells, fraction, near);
     for (int c = 0; c < count; c++) {
         for (int32_t j = self->cells.head[near[c]]; j != END_OF_CELL; j = self->cells.next[j]) {
             Contact contact = {.a = site, .b = (uint32_t)j};
-            for (int axis = 0; axis < 3; axis++) {
-                double d = at[axis] - self->sites.xyz[j][axis];
-                contact.d[axis] = d - box.edge[axis] * rint(d / box.edge[axis]);
-                contact.r2 += gsl_pow_2(contact.d[axis]);
-            }
-            if (contact.r2 < gsl_pow_2(self->range) &&
+            for (int axis = 0; axis < 3; axis++)
+                contact.d[axis] = at[axis] - self->sites.xyz[j][axis];
+            reference_wrap(&box, contact.d);
+            contact.r2 = dot_product(contact.d, contact.d);
+            if (contact.r2 < gsl_pow_2(self->base.range) &&
                 self->labels[j].molecule != self->labels[site].molecule)
                 visit(self, &contact, context);
         }
@@ -152,7 +216,7 @@ static void add_energy(const GslEvaluator *self, const Contact *contact, void *t
     EnergyTotals *sums = totals;
     const ReferencePair *pair = pair_of(self, contact);
     sums->lennard_jones += reference_lj_energy(pair, contact->r2);
-    sums->coulomb += reference_coulomb_energy(&self->potential, pair, contact->r2);
+    sums->coulomb += reference_coulomb_energy(&self->coulomb, pair, contact->r2);
     sums->overlaps += contact->r2 < gsl_pow_2(self->base.setup.model->overlap_radius);
 }
 
@@ -163,12 +227,39 @@ static void add_all_terms(const GslEvaluator *self, const Contact *contact, void
     sums->site_pairs += contact->r2 < pair->cutoff2;
     sums->neighbor_pairs += joins_neighbors(self, contact);
     double virial = reference_lj_virial(pair, contact->r2) +
-                    reference_coulomb_virial(&self->potential, pair, contact->r2);
+                    reference_coulomb_virial(&self->coulomb, pair, contact->r2);
     const double *arm_a = self->labels[contact->a].arm, *arm_b = self->labels[contact->b].arm;
     sums->virial += virial;
     for (int axis = 0; axis < 3 && virial != 0; axis++) {
         double d = contact->d[axis];
-        sums->molecular_virial += virial * d * (d - arm_a[axis] + arm_b[axis]) / contact->r2;
+        double part = virial * d * (d - arm_a[axis] + arm_b[axis]) / contact->r2;
+        sums->molecular_virial += part;
+        sums->axis_virial[axis] += part;
+    }
+}
+
+/* To totals and energies that hold the pairs. */
+static void add_long_range(const GslEvaluator *self, EnergyTotals *all, double *energies) {
+    const ReferenceWaves *waves = &self->waves;
+    double virial[3] = {0, 0, 0};
+    all->ewald = (EwaldTerms){.real = all->coulomb, .fourier = reference_waves_energy(waves)};
+    reference_waves_virial(waves, virial);
+    all->virial += virial[0] + virial[1] + virial[2];
+    reference_waves_begin(waves);
+    for (uint32_t i = 0; i < self->base.count; i++) {
+        ChargedBody body = body_at(self, i, NULL);
+        OwnTerms own = reference_own_terms(waves, &body);
+        all->ewald.self += own.self;
+        all->ewald.intramolecular += own.intramolecular;
+        all->virial += own.virial;
+        reference_waves_rigid_virial(waves, &body, virial);
+        if (energies)
+            energies[i] += reference_waves_coupling(waves, &body) + own.self + own.intramolecular;
+    }
+    all->coulomb = ewald_coulomb_energy(&all->ewald);
+    for (int axis = 0; axis < 3; axis++) {
+        all->axis_virial[axis] += virial[axis];
+        all->molecular_virial += virial[axis];
     }
 }
 
@@ -187,6 +278,8 @@ static bool totals(Evaluator *evaluator, EnergyTotals *all, double *energies,
         all->coulomb += own.coulomb / 2;
         all->virial += own.virial / 2;
         all->molecular_virial += own.molecular_virial / 2;
+        for (int axis = 0; axis < 3; axis++)
+            all->axis_virial[axis] += own.axis_virial[axis] / 2;
         all->site_pairs += own.site_pairs;
         all->neighbor_pairs += own.neighbor_pairs;
         all->overlaps += own.overlaps;
@@ -194,6 +287,8 @@ static bool totals(Evaluator *evaluator, EnergyTotals *all, double *energies,
     all->site_pairs /= 2;
     all->neighbor_pairs /= 2;
     all->overlaps /= 2;
+    if (has_ewald_sum((GslEvaluator *)evaluator))
+        add_long_range((GslEvaluator *)evaluator, all, energies);
     return true;
 }
 
@@ -233,7 +328,17 @@ static bool target(Evaluator *evaluator, uint32_t molecule, double *energies, ui
     memset(energies, 0, evaluator->count * sizeof *energies);
     memset(is_neighbor, 0, evaluator->count);
     Partners partners = {energies, is_neighbor};
-    visit_molecule((GslEvaluator *)evaluator, molecule, NULL, add_to_partner, &partners);
+    const GslEvaluator *self = (GslEvaluator *)evaluator;
+    visit_molecule(self, molecule, NULL, add_to_partner, &partners);
+    if (!has_ewald_sum(self))
+        return true;
+    reference_waves_begin_empty(&self->waves);
+    add_to_waves(self, molecule, NULL, 1);
+    for (uint32_t i = 0; i < evaluator->count; i++) {
+        ChargedBody body = body_at(self, i, NULL);
+        if (i != molecule)
+            energies[i] += 2 * reference_waves_coupling(&self->waves, &body);
+    }
     return true;
 }
 
@@ -246,6 +351,7 @@ static bool trials(Evaluator *evaluator, const TrialBatch *batch, double *change
         visit_molecule(self, batch->molecules[t], NULL, add_energy, &before);
         visit_molecule(self, batch->molecules[t], xyz, add_energy, &after);
         changes[t] = after.lennard_jones - before.lennard_jones + after.coulomb - before.coulomb;
+        changes[t] += try_in_waves(self, batch->molecules[t], xyz);
         if (after.overlaps > before.overlaps || !isfinite(changes[t]))
             changes[t] = INFINITY;
     }
@@ -261,6 +367,8 @@ static bool commit(Evaluator *evaluator, uint32_t molecule, const double (*xyz)[
         to_fraction(self, xyz[site - first], to);
         reference_cells_move(&self->cells, site, self->fraction[site], to);
     }
+    try_in_waves(self, molecule, xyz);
+    reference_waves_accept(&self->waves);
     place_molecule(self, molecule, xyz);
     return true;
 }
@@ -274,4 +382,5 @@ const EvaluatorBackend gsl_evaluator = {
     .target = target,
     .trials = trials,
     .commit = commit,
+    .has_own_ewald_sum = true,
 };

@@ -25,7 +25,8 @@ void reference_chain_free(ReferenceChain *chain) {
 
 bool reference_chain_load(ReferenceChain *chain, const Configuration *configuration,
                           ChainState *state, Error *error) {
-    if (!reference_system_place(&chain->system, configuration, error))
+    if (!reference_system_choose(&chain->system, &state->ewald, error) ||
+        !reference_system_place(&chain->system, configuration, error))
         return false;
     chain->system.total = reference_total(&chain->system);
     state->box = configuration->box;
@@ -63,9 +64,10 @@ void reference_sweep(ReferenceChain *chain, ChainState *state, uint64_t sweep) {
         if (count_move(state, kind, species, reference_accepts(change, state->temperature, draw)))
             reference_commit(system, i, &trial, change);
     }
+    reference_system_refresh(system); /* so that a checkpoint need not hold the waves */
 }
 
-/* What the Boltzmann factor holds besides the pair energy. */
+/* What the Boltzmann factor holds besides the energy of the system. */
 static double volume_terms(const EngineSetup *setup, const ChainState *state, Box box) {
     double volume = box_volume(box);
     double tail = composition_tail_energy_volume(setup->model, state->counts) / volume;

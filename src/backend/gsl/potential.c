@@ -20,13 +20,22 @@ static ReferencePair make_pair(const PairParameters *given, Truncation truncatio
     return pair;
 }
 
+ReferenceCoulomb reference_coulomb_shifted(double alpha, double cutoff) {
+    return (ReferenceCoulomb){.alpha = alpha,
+                              .cutoff = cutoff,
+                              .cutoff2 = cutoff * cutoff,
+                              .shift = erfc(alpha * cutoff) / cutoff,
+                              .slope = -reference_damped_virial(alpha, cutoff) / cutoff};
+}
+
+ReferenceCoulomb reference_coulomb_screened(double alpha, double cutoff) {
+    return (ReferenceCoulomb){.alpha = alpha,
+                              .cutoff = cutoff,
+                              .cutoff2 = cutoff * cutoff,
+                              .step = erfc(alpha * cutoff) / cutoff};
+}
+
 void reference_potential_init(ReferencePotential *potential, const Model *model) {
-    double cutoff = model->cutoff;
-    potential->alpha = model->alpha;
-    potential->coulomb_cutoff = cutoff;
-    potential->coulomb_cutoff2 = cutoff * cutoff;
-    potential->coulomb_shift = erfc(model->alpha * cutoff) / cutoff;
-    potential->coulomb_slope = -reference_damped_virial(model->alpha, cutoff) / cutoff;
     double constant = model->electrostatics == ELECTROSTATICS_NONE ? 0 : model->coulomb_constant;
     for (int a = 0; a < model->type_count; a++) {
         for (int b = 0; b < model->type_count; b++) {

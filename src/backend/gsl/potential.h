@@ -13,10 +13,19 @@ typedef struct {
     double charges;      /* their product, times the Coulomb constant */
 } ReferencePair;
 
+/* erfc(alpha r) / r, less shift + slope (r - cutoff). */
+typedef struct {
+    double alpha, cutoff, cutoff2;
+    double shift, slope;
+    double step; /* what is left just inside the cutoff */
+} ReferenceCoulomb;
+
+/* Damped shifted force (Fennell and Gezelter), and the real-space term of an Ewald sum. */
+ReferenceCoulomb reference_coulomb_shifted(double alpha, double cutoff);
+ReferenceCoulomb reference_coulomb_screened(double alpha, double cutoff);
+
 /* Plain data, but large: keep it on the heap. */
 typedef struct {
-    double alpha, coulomb_cutoff, coulomb_cutoff2;
-    double coulomb_shift, coulomb_slope;
     ReferencePair pairs[MAX_SITE_TYPES][MAX_SITE_TYPES];
 } ReferencePotential;
 
@@ -41,14 +50,13 @@ static inline double reference_lj_virial(const ReferencePair *pair, double r2) {
     return pair->slope == 0 ? virial : virial + pair->slope * sqrt(r2);
 }
 
-/* Damped shifted force (Fennell and Gezelter). */
-static inline double reference_coulomb_energy(const ReferencePotential *potential,
+static inline double reference_coulomb_energy(const ReferenceCoulomb *coulomb,
                                               const ReferencePair *pair, double r2) {
-    if (pair->charges == 0 || r2 >= potential->coulomb_cutoff2)
+    if (pair->charges == 0 || r2 >= coulomb->cutoff2)
         return 0;
     double r = sqrt(r2);
-    return pair->charges * (erfc(potential->alpha * r) / r - potential->coulomb_shift -
-                            potential->coulomb_slope * (r - potential->coulomb_cutoff));
+    return pair->charges *
+           (erfc(coulomb->alpha * r) / r - coulomb->shift - coulomb->slope * (r - coulomb->cutoff));
 }
 
 /* -r d/dr of erfc(alpha r) / r */
@@ -56,25 +64,50 @@ static inline double reference_damped_virial(double alpha, double r) {
     return erfc(alpha * r) / r + M_2_SQRTPI * alpha * exp(-alpha * alpha * r * r);
 }
 
-static inline double reference_coulomb_virial(const ReferencePotential *potential,
+static inline double reference_coulomb_virial(const ReferenceCoulomb *coulomb,
                                               const ReferencePair *pair, double r2) {
-    if (pair->charges == 0 || r2 >= potential->coulomb_cutoff2)
+    if (pair->charges == 0 || r2 >= coulomb->cutoff2)
         return 0;
     double r = sqrt(r2);
-    return pair->charges *
-           (reference_damped_virial(potential->alpha, r) + potential->coulomb_slope * r);
+    return pair->charges * (reference_damped_virial(coulomb->alpha, r) + coulomb->slope * r);
 }
 
-/* The shortest of the vectors from `b` to the images of `a`, both given in fractions of the box
- * edges. Returns its squared length. */
-static inline double reference_separation(const Box *box, const double a[3], const double b[3],
-                                          double d[3]) {
+/* The vector from `b` to the image of `a` whose fractions are within a half of it. Both are given
+ * in fractions. Returns its squared length. */
+static inline double reference_separation(const Box *box, bool is_tilted, const double a[3],
+                                          const double b[3], double d[3]) {
     const double rounder = 0x1.8p52; /* adding it rounds to an integer, without a call to rint */
     double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
-    d[0] = (x - ((x + rounder) - rounder)) * box->edge[0];
-    d[1] = (y - ((y + rounder) - rounder)) * box->edge[1];
-    d[2] = (z - ((z + rounder) - rounder)) * box->edge[2];
+    x -= (x + rounder) - rounder;
+    y -= (y + rounder) - rounder;
+    z -= (z + rounder) - rounder;
+    d[0] = x * box->edge[0];
+    d[1] = y * box->edge[1];
+    d[2] = z * box->edge[2];
+    if (is_tilted) {
+        d[0] += y * box->tilt[TILT_XY] + z * box->tilt[TILT_XZ];
+        d[1] += z * box->tilt[TILT_YZ];
+    }
     return d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+}
+
+/* Takes whole cell vectors from `d`, c first, until it lies in the brick that the edges span about
+ * the origin. An image within half the shortest width lies in that brick, so it is the one found.
+ */
+static inline void reference_wrap(const Box *box, double d[3]) {
+    if (fabs(d[2]) > 0.5 * box->edge[2]) {
+        double cells = rint(d[2] / box->edge[2]);
+        d[2] -= cells * box->edge[2];
+        d[1] -= cells * box->tilt[TILT_YZ];
+        d[0] -= cells * box->tilt[TILT_XZ];
+    }
+    if (fabs(d[1]) > 0.5 * box->edge[1]) {
+        double cells = rint(d[1] / box->edge[1]);
+        d[1] -= cells * box->edge[1];
+        d[0] -= cells * box->tilt[TILT_XY];
+    }
+    if (fabs(d[0]) > 0.5 * box->edge[0])
+        d[0] -= rint(d[0] / box->edge[0]) * box->edge[0];
 }
 
 #endif

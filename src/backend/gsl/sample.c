@@ -15,7 +15,7 @@ typedef struct {
 static void add_virials(const ReferencePhysics *physics, const SitePair *sites, double r,
                         Measurement *m) {
     const ReferencePair *pair = &physics->potential.pairs[sites->type_a][sites->type_b];
-    double force = reference_site_virial(physics, sites->type_a, sites->type_b, sites->r2) / r;
+    double force = reference_site_virial(physics, sites) / r;
     double shell = IMPULSIVE_SHELL * pair->cutoff, depth = pair->cutoff - r, impulse = 0;
     if (depth > 0 && depth <= shell)
         impulse =
@@ -53,7 +53,7 @@ static void measure_pairs(Measurement *m) {
     ReferenceSystem *system = &m->chain->system;
     const ReferencePhysics *physics = system->physics;
     uint32_t count = system->configuration.count, *neighbors = m->chain->system.neighbors;
-    double range = fmax(physics->range, physics->model->neighbor_radius);
+    double range = physics->model->neighbor_radius;
     reference_system_index(system, fmax(range, m->observe->rdf_bins ? m->observe->rdf_range : 0));
     memset(neighbors, 0, count * sizeof *neighbors);
     for (m->molecule = 0; m->molecule < count; m->molecule++) {
@@ -61,8 +61,9 @@ static void measure_pairs(Measurement *m) {
         reference_molecule(system, m->molecule, &body);
         reference_visit(system, &body, NOBODY, m->molecule, measure_pair, m);
     }
-    reference_system_index(system, physics->range);
-    m->sample->energy = m->sum.energy;
+    reference_system_index(system, 0);
+    m->sample->energy = m->sum.energy + reference_long_range_energy(system);
+    reference_add_long_range_virial(system, m->sample->virial);
     m->sample->capped = (uint64_t)m->sum.capped;
     for (uint32_t i = 0; m->observe->neighbor_histogram && i < count; i++)
         m->chain->tallies[m->layout.neighbors + GSL_MIN(neighbors[i], NEIGHBOR_BINS - 1)]++;
@@ -83,9 +84,10 @@ static void tally_profile(Measurement *m, uint32_t i, double height) {
     m->chain->tallies[m->layout.profile + bin]++;
     if (!now->orientation)
         return;
-    double pointing[3];
+    double pointing[3], normal[3];
     orientation_apply(now->orientation[i], (const double[3]){0, 0, 1}, pointing);
-    double cosine = pointing[m->observe->profile_axis];
+    box_normal(now->box, m->observe->profile_axis, normal);
+    double cosine = dot_product(pointing, normal) / sqrt(dot_product(normal, normal));
     uint64_t *sums = &m->chain->tallies[m->layout.orientation + 2 * bin];
     sums[0] += (uint64_t)llround(cosine * ORIENTATION_SUM_UNIT);
     sums[1] += (uint64_t)llround(cosine * cosine * ORIENTATION_SUM_UNIT);

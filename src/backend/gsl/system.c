@@ -57,13 +57,14 @@ static bool reserve(ReferenceSystem *system, uint32_t count, Error *error) {
 
 bool reference_system_create(ReferenceSystem *system, const ReferencePhysics *physics,
                              Error *error) {
-    *system = (ReferenceSystem){.physics = physics};
+    *system = (ReferenceSystem){.physics = physics, .waves.model = physics->model};
     return configuration_create(&system->configuration, 0, physics->most_sites > 1, error);
 }
 
 void reference_system_free(ReferenceSystem *system) {
     configuration_free(&system->configuration);
     reference_cells_free(&system->cells);
+    reference_waves_free(&system->waves);
     free(system->centre);
     free(system->arm);
     free(system->neighbors);
@@ -98,6 +99,42 @@ static void store(ReferenceSystem *system, uint32_t i, const ReferenceBody *body
            physics->model->species[body->species].site_count * sizeof *body->arm);
 }
 
+static bool has_ewald_sum(const ReferenceSystem *system) {
+    return system->physics->model->electrostatics == ELECTROSTATICS_EWALD;
+}
+
+bool reference_system_choose(ReferenceSystem *system, const EwaldChoice *ewald, Error *error) {
+    if (!has_ewald_sum(system) || ewald_choice_equals(&system->ewald, ewald))
+        return true;
+    bool is_chosen = reference_waves_choose(&system->waves, system->physics->model, ewald, error);
+    system->ewald = is_chosen ? *ewald : (EwaldChoice){0};
+    return is_chosen;
+}
+
+static ChargedBody charges_of(const ReferenceSystem *system, const ReferenceBody *body) {
+    ChargedBody charges = {.species = body->species};
+    memcpy(charges.arm, body->arm, sizeof charges.arm);
+    box_point(system->configuration.box, body->centre, charges.origin);
+    return charges;
+}
+
+static void add_to_waves(const ReferenceSystem *system, const ReferenceBody *body, int sign) {
+    ChargedBody charges = charges_of(system, body);
+    reference_waves_add(&system->waves, &charges, sign);
+}
+
+void reference_system_refresh(ReferenceSystem *system) {
+    if (!has_ewald_sum(system))
+        return;
+    reference_waves_reset(&system->waves, system->configuration.box, system->coulomb.alpha);
+    for (uint32_t i = 0; i < system->configuration.count; i++) {
+        ReferenceBody body;
+        reference_molecule(system, i, &body);
+        add_to_waves(system, &body, 1);
+    }
+    reference_waves_accept(&system->waves);
+}
+
 bool reference_system_place(ReferenceSystem *system, const Configuration *configuration,
                             Error *error) {
     if (!reserve(system, configuration->count, error) ||
@@ -108,30 +145,80 @@ bool reference_system_place(ReferenceSystem *system, const Configuration *config
         reference_molecule(system, i, &body);
         store(system, i, &body);
     }
-    reference_system_index(system, system->physics->range);
+    reference_system_resize(system, configuration->box);
     return true;
 }
 
 void reference_system_index(ReferenceSystem *system, double range) {
-    system->reach = range + system->physics->diameter;
+    range = fmax(range, has_ewald_sum(system) ? system->coulomb.cutoff : 0);
+    system->reach = fmax(range, system->physics->range) + system->physics->diameter;
     reference_cells_build(&system->cells, system->configuration.box, system->reach,
                           (const double(*)[3])system->centre, system->configuration.count);
 }
 
 void reference_system_resize(ReferenceSystem *system, Box box) {
+    const Model *model = system->physics->model;
     system->configuration.box = box;
-    reference_system_index(system, system->physics->range);
+    system->coulomb =
+        has_ewald_sum(system)
+            ? reference_coulomb_screened(ewald_alpha(model, &system->ewald, box),
+                                         ewald_cutoff(&system->ewald, model->cutoff, box))
+            : reference_coulomb_shifted(model->alpha, model->cutoff);
+    reference_system_index(system, 0);
+    reference_system_refresh(system);
 }
 
-Interaction reference_interaction(const ReferenceSystem *system, const ReferenceBody *body,
-                                  int32_t self) {
+static double own_energy(const ReferenceSystem *system, const ReferenceBody *body) {
+    ChargedBody charges = charges_of(system, body);
+    OwnTerms terms = reference_own_terms(&system->waves, &charges);
+    return terms.self + terms.intramolecular;
+}
+
+double reference_long_range_energy(const ReferenceSystem *system) {
+    if (!has_ewald_sum(system))
+        return 0;
+    double energy = reference_waves_energy(&system->waves);
+    for (uint32_t i = 0; i < system->configuration.count; i++) {
+        ReferenceBody body;
+        reference_molecule(system, i, &body);
+        energy += own_energy(system, &body);
+    }
+    return energy;
+}
+
+void reference_add_long_range_virial(const ReferenceSystem *system, double virial[3]) {
+    if (!has_ewald_sum(system))
+        return;
+    reference_waves_virial(&system->waves, virial);
+    for (uint32_t i = 0; i < system->configuration.count; i++) {
+        ReferenceBody body;
+        reference_molecule(system, i, &body);
+        ChargedBody charges = charges_of(system, &body);
+        reference_waves_rigid_virial(&system->waves, &charges, virial);
+    }
+}
+
+static Interaction pairs_of(const ReferenceSystem *system, const ReferenceBody *body,
+                            int32_t self) {
     Interaction sum = {0};
     reference_visit(system, body, self, system->configuration.count, reference_add_pair, &sum);
     return sum;
 }
 
+Interaction reference_interaction(const ReferenceSystem *system, const ReferenceBody *body,
+                                  int32_t self) {
+    Interaction sum = pairs_of(system, body, self);
+    if (has_ewald_sum(system)) {
+        int sign = self == NOBODY ? 1 : -1;
+        reference_waves_begin(&system->waves);
+        add_to_waves(system, body, sign);
+        sum.energy += sign * reference_waves_change(&system->waves) + own_energy(system, body);
+    }
+    return sum;
+}
+
 Interaction reference_total(const ReferenceSystem *system) {
-    Interaction sum = {0};
+    Interaction sum = {.energy = reference_long_range_energy(system)};
     reference_visit_all(system, reference_add_pair, &sum);
     return sum;
 }
@@ -140,13 +227,20 @@ Interaction reference_change(const ReferenceSystem *system, uint32_t i,
                              const ReferenceBody *trial) {
     ReferenceBody present;
     reference_molecule(system, i, &present);
-    Interaction before = reference_interaction(system, &present, (int32_t)i);
-    Interaction after = reference_interaction(system, trial, (int32_t)i);
+    Interaction before = pairs_of(system, &present, (int32_t)i);
+    Interaction after = pairs_of(system, trial, (int32_t)i);
+    if (has_ewald_sum(system)) {
+        reference_waves_begin(&system->waves);
+        add_to_waves(system, &present, -1);
+        add_to_waves(system, trial, 1);
+        after.energy += reference_waves_change(&system->waves);
+    }
     return (Interaction){after.energy - before.energy, after.overlaps - before.overlaps,
                          after.capped - before.capped};
 }
 
-static void add_to_total(ReferenceSystem *system, int sign, Interaction change) {
+static void accept_trial(ReferenceSystem *system, int sign, Interaction change) {
+    reference_waves_accept(&system->waves);
     system->total.energy += sign * change.energy;
     system->total.overlaps += sign * change.overlaps;
     system->total.capped += sign * change.capped;
@@ -156,7 +250,7 @@ void reference_commit(ReferenceSystem *system, uint32_t i, const ReferenceBody *
                       Interaction change) {
     reference_cells_move(&system->cells, i, system->centre[i], trial->centre);
     store(system, i, trial);
-    add_to_total(system, 1, change);
+    accept_trial(system, 1, change);
 }
 
 bool reference_append(ReferenceSystem *system, const ReferenceBody *body, Interaction pairs) {
@@ -166,17 +260,17 @@ bool reference_append(ReferenceSystem *system, const ReferenceBody *body, Intera
     system->configuration.species[i] = (uint8_t)body->species;
     store(system, i, body);
     reference_cells_add(&system->cells, i, body->centre);
-    add_to_total(system, 1, pairs);
+    accept_trial(system, 1, pairs);
     return true;
 }
 
 void reference_hide(ReferenceSystem *system, uint32_t i, Interaction pairs) {
     reference_cells_remove(&system->cells, i, system->centre[i]);
-    add_to_total(system, -1, pairs);
+    accept_trial(system, -1, pairs);
 }
 
-double reference_site_virial(const ReferencePhysics *physics, int type_a, int type_b, double r2) {
-    const ReferencePair *pair = &physics->potential.pairs[type_a][type_b];
-    r2 = GSL_MAX(r2, physics->core2[type_a][type_b]);
-    return reference_lj_virial(pair, r2) + reference_coulomb_virial(&physics->potential, pair, r2);
+double reference_site_virial(const ReferencePhysics *physics, const SitePair *sites) {
+    const ReferencePair *pair = &physics->potential.pairs[sites->type_a][sites->type_b];
+    double r2 = GSL_MAX(sites->r2, physics->core2[sites->type_a][sites->type_b]);
+    return reference_lj_virial(pair, r2) + reference_coulomb_virial(sites->coulomb, pair, r2);
 }

@@ -4,6 +4,7 @@
 
 #include "backend/gsl/cells.h"
 #include "backend/gsl/potential.h"
+#include "backend/gsl/waves.h"
 #include "model/configuration.h"
 
 /* What all systems of a model share. Plain data, but large: keep it on the heap. */
@@ -12,7 +13,7 @@ typedef struct {
     ReferencePotential potential;
     int most_sites;  /* in one molecule */
     double diameter; /* how much closer than their centres two sites can be */
-    double range;    /* of energies and the hard core, between sites */
+    double range;    /* of energies and the hard core; an Ewald sum may reach further */
     double overlap2;
     /* So that random starts relax: inside its core, a site pair keeps the energy that it has at the
      * core's edge, plus a ramp that is linear in r^2 and reaches `cap` at r = 0. */
@@ -29,7 +30,7 @@ typedef struct {
     int species;
     Position position;
     Orientation orientation;
-    double centre[3];         /* in fractions of the box edges */
+    double centre[3];         /* in fractions of the cell's vectors */
     double arm[MAX_SITES][3]; /* from the centre to each site */
 } ReferenceBody;
 
@@ -43,6 +44,9 @@ typedef struct {
     ReferenceCells cells;
     double reach;      /* between centres: what the cells are laid out for */
     Interaction total; /* running */
+    EwaldChoice ewald;
+    ReferenceCoulomb coulomb; /* in the present box */
+    ReferenceWaves waves;     /* none without an Ewald sum */
 } ReferenceSystem;
 
 void reference_physics_init(ReferencePhysics *physics, const Model *model);
@@ -52,35 +56,42 @@ bool reference_system_create(ReferenceSystem *system, const ReferencePhysics *ph
                              Error *error);
 /* Also safe on a zeroed or already freed one. */
 void reference_system_free(ReferenceSystem *system);
+/* With an Ewald sum, this comes before the configuration is placed. */
+bool reference_system_choose(ReferenceSystem *system, const EwaldChoice *ewald, Error *error);
 /* Takes any count, and leaves the running total to the caller. */
 bool reference_system_place(ReferenceSystem *system, const Configuration *configuration,
                             Error *error);
-/* Lays out the cells again, for the present box and for sites up to `range` apart. */
+/* Lays out the cells again, for the present box and for sites that interact or are up to
+ * `range` apart. */
 void reference_system_index(ReferenceSystem *system, double range);
 /* Scales the centres with the box, and leaves the running total alone. */
 void reference_system_resize(ReferenceSystem *system, Box box);
+/* Sums the structure factors afresh, so that they depend on the configuration alone. */
+void reference_system_refresh(ReferenceSystem *system);
 
 void reference_body(const ReferencePhysics *physics, int species, Position position,
                     Orientation orientation, ReferenceBody *body);
 void reference_molecule(const ReferenceSystem *system, uint32_t i, ReferenceBody *body);
 
-/* With every molecule but `self`, which may be NOBODY. */
+/* All that the system has with this molecule, and lacks without it. It is molecule `self`, or
+ * NOBODY if it is not there yet. */
 Interaction reference_interaction(const ReferenceSystem *system, const ReferenceBody *body,
                                   int32_t self);
 Interaction reference_total(const ReferenceSystem *system);
-/* Of putting molecule i where `trial` is, and then doing so. */
+/* Of putting molecule i where `trial` is, and then, before any other trial, doing so. */
 Interaction reference_change(const ReferenceSystem *system, uint32_t i, const ReferenceBody *trial);
 void reference_commit(ReferenceSystem *system, uint32_t i, const ReferenceBody *trial,
                       Interaction change);
 
-/* These take the molecule's interaction with the others. The first is false if memory ran out.
+/* These follow reference_interaction, and take its result. The first is false if memory ran out.
  * After the second, molecule i keeps its index, but nothing meets it until the cells are laid out.
  */
 bool reference_append(ReferenceSystem *system, const ReferenceBody *body, Interaction pairs);
 void reference_hide(ReferenceSystem *system, uint32_t i, Interaction pairs);
 
-/* -r du/dr of a site pair; inside a core, as at its edge. */
-double reference_site_virial(const ReferencePhysics *physics, int type_a, int type_b, double r2);
+/* The energy and the virial of an Ewald sum, apart from its pairs. */
+double reference_long_range_energy(const ReferenceSystem *system);
+void reference_add_long_range_virial(const ReferenceSystem *system, double virial[3]);
 
 enum { NOBODY = -1 };
 
@@ -90,7 +101,11 @@ typedef struct {
     bool first_sites;
     double r2, d[3];
     double centres[3]; /* between the images of the centres that go with `d` */
+    const ReferenceCoulomb *coulomb;
 } SitePair;
+
+/* -r du/dr; inside a core, as at its edge. */
+double reference_site_virial(const ReferencePhysics *physics, const SitePair *sites);
 
 typedef void (*PairVisitor)(const ReferencePhysics *physics, const SitePair *pair, void *context);
 
@@ -99,20 +114,20 @@ PORTABLE void reference_visit_sites(const ReferenceSystem *system, const Referen
                                     const double centres[3], SitePair *pair, PairVisitor visit,
                                     void *context) {
     const ReferencePhysics *physics = system->physics;
-    Box box = system->configuration.box;
+    const Box *box = &system->configuration.box;
     const Species *mine = &physics->model->species[body->species];
     const Species *theirs = &physics->model->species[system->configuration.species[pair->other]];
     for (int a = 0; a < mine->site_count; a++) {
         for (int b = 0; b < theirs->site_count; b++) {
             const double *arm = system->arm[(size_t)pair->other * physics->most_sites + b];
-            pair->r2 = 0;
+            double arms[3] = {body->arm[a][0] - arm[0], body->arm[a][1] - arm[1],
+                              body->arm[a][2] - arm[2]};
+            double d[3] = {centres[0] + arms[0], centres[1] + arms[1], centres[2] + arms[2]};
+            reference_wrap(box, d);
+            pair->r2 = dot_product(d, d);
             for (int axis = 0; axis < 3; axis++) {
-                double arms = body->arm[a][axis] - arm[axis], d = centres[axis] + arms;
-                if (fabs(d) > 0.5 * box.edge[axis])
-                    d -= box.edge[axis] * rint(d / box.edge[axis]);
-                pair->d[axis] = d;
-                pair->centres[axis] = d - arms;
-                pair->r2 += d * d;
+                pair->d[axis] = d[axis];
+                pair->centres[axis] = d[axis] - arms[axis];
             }
             pair->type_a = mine->site_type[a];
             pair->type_b = theirs->site_type[b];
@@ -128,13 +143,17 @@ PORTABLE void reference_visit(const ReferenceSystem *system, const ReferenceBody
                               int32_t self, uint32_t end, PairVisitor visit, void *context) {
     const ReferenceCells *cells = &system->cells;
     const Box *box = &system->configuration.box;
-    double reach2 = system->reach * system->reach;
+    const bool is_tilted = box_is_tilted(*box);
+    /* Beyond half the width of a tilted cell, the image that is found need not be the nearest. */
+    bool is_narrow = is_tilted && 2 * system->reach > box_shortest_width(*box);
+    double reach2 = is_narrow ? INFINITY : system->reach * system->reach;
     uint32_t near[MAX_NEAR_CELLS];
     int count = reference_cells_near(cells, body->centre, near);
     for (int c = 0; c < count; c++) {
         /* END_OF_CELL is above any `end` as an unsigned number. */
         for (int32_t j = cells->head[near[c]]; (uint32_t)j < end; j = cells->next[j]) {
-            double d[3], r2 = reference_separation(box, body->centre, system->centre[j], d);
+            double d[3],
+                r2 = reference_separation(box, is_tilted, body->centre, system->centre[j], d);
             if (r2 >= reach2 || j == self)
                 continue;
             SitePair pair = {j,
@@ -143,7 +162,8 @@ PORTABLE void reference_visit(const ReferenceSystem *system, const ReferenceBody
                              true,
                              r2,
                              {d[0], d[1], d[2]},
-                             {d[0], d[1], d[2]}};
+                             {d[0], d[1], d[2]},
+                             &system->coulomb};
             if (system->physics->most_sites == 1)
                 visit(system->physics, &pair, context);
             else
@@ -173,7 +193,7 @@ PORTABLE void reference_add_pair(const ReferencePhysics *physics, const SitePair
         r2 = core2;
     }
     sum->energy +=
-        reference_lj_energy(pair, r2) + reference_coulomb_energy(&physics->potential, pair, r2);
+        reference_lj_energy(pair, r2) + reference_coulomb_energy(sites->coulomb, pair, r2);
     sum->overlaps += sites->r2 < physics->overlap2;
 }
 
