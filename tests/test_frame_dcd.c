@@ -131,8 +131,11 @@ START_TEST(files_of_other_programs) {
     ASSERT_POINT(sites->box.edge, 10, 20, 30, 0);
     ASSERT_POINT(sites->xyz[0], 1, 2, 3, 0);
     ASSERT_POINT(sites->xyz[1], 1.75, 2, 3.5, 0);
-    assert_path_refused(write_foreign(120, 3, 0), water, "foreign.dcd: ", "triclinic");
-    assert_path_refused(write_foreign(-0.5, 3, 0), water, "foreign.dcd: ", "triclinic");
+    sites = last_sites_at(write_foreign(120, 3, 0), water, 1);
+    ASSERT_POINT(sites->box.edge, 10, sqrt(300), 30, 1e-13);
+    ASSERT_POINT(sites->box.tilt, -10, 0, 0, 1e-13);
+    assert_path_refused(write_foreign(-0.5, 3, 0), water, "foreign.dcd: ", "no volume");
+    assert_path_refused(write_foreign(NAN, 3, 0), water, "foreign.dcd: ", "no volume");
     assert_path_refused(write_foreign(90, 3, 1), water, "foreign.dcd: ", "fixed atoms");
     assert_path_refused(write_foreign(90, UINT32_MAX, 0), water, "foreign.dcd: ", "too many");
     assert_path_refused(write_foreign(90, 4, 0), water, "foreign.dcd: ", "damaged");

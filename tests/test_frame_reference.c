@@ -1,6 +1,7 @@
 /* Files that other programs wrote, against what other readers found in them. */
 #include "frame_checks.h"
 #include "io/text.h"
+#include "model/cell.h"
 
 enum { NAME, ATOMS = 2, FRAMES, EDGES, ANGLES = 7, FIRST_POSITION = 10, FIELD_COUNT = 13 };
 
@@ -13,21 +14,23 @@ static void check_indexed_file(char **fields, FrameExpectations any_name) {
     for (int k = ATOMS; k < FIELD_COUNT; k++)
         values[k] = strtod(fields[k], NULL);
     bool has_box = *fields[EDGES] != '\0';
-    if (has_box && values[ANGLES] != 90) {
-        assert_path_refused(path, any_name, name, "triclinic");
-        return;
-    }
     if (!has_box)
         assert_path_refused(path, any_name, name, "no box in the file or the deck");
     FrameExpectations expected = has_box ? any_name : with_cube(any_name, 50);
-    last_sites_at(path, expected, (int)values[FRAMES]);
+    if (strstr(name, "molcrystal")) /* its last frame is a test of columns, with atoms repeated */
+        assert_path_refused(path, expected, "(frame 2)", "same point");
+    else
+        last_sites_at(path, expected, (int)values[FRAMES]);
     Error error;
     Sites sites;
     FrameReader *reader = frame_reader_open(path, &expected, &error);
     ck_assert_int_eq(frame_read_sites(reader, &sites, NULL, &error), FRAME_READ);
     ck_assert_int_eq(sites.count, (int)values[ATOMS]);
+    double cell[CELL_NUMBERS];
+    cell_of_box(sites.box, cell);
     for (int axis = 0; axis < 3; axis++) {
-        ASSERT_NEAR(sites.box.edge[axis], has_box ? values[EDGES + axis] : 50, 1e-9);
+        ASSERT_NEAR(cell[axis], has_box ? values[EDGES + axis] : 50, 1e-9);
+        ASSERT_NEAR(cell[CELL_ANGLES + axis], has_box ? values[ANGLES + axis] : 90, 1e-9);
         ASSERT_NEAR(sites.xyz[0][axis], values[FIRST_POSITION + axis],
                     strstr(name, ".dcd") ? 1e-5 : 1e-9);
     }
@@ -39,9 +42,9 @@ START_TEST(every_indexed_file) {
     const char *index = reference_path("files/index.csv");
     if (!index)
         SKIP("no reference files");
-    FrameExpectations several =
-        expect_species(ATOM_SPECIES("Ar") "names = 1 2\n" ATOM_SPECIES("O") "names = OW OH2\n" //
-                       ATOM_SPECIES("H") "names = HW1 HW2 H1 H2\n");
+    FrameExpectations several = expect_species(
+        ATOM_SPECIES("Ar") "names = 1 2 C N\n" ATOM_SPECIES("O") "names = OW OH2\n" //
+        ATOM_SPECIES("H") "names = HW1 HW2 H1 H2\n");
     LineReader lines;
     Error error;
     ASSERT_OK(line_reader_open(&lines, index, &error));
@@ -71,6 +74,8 @@ static const struct {
     {"files/water_watdyn.dcd", "tip3p", 0, 10, 5, 1e-3},
     {"files/water_watdyn.dcd", "tip4p-2005", 0, 10, 5, 1e-3},
     {"nist-spce/config4.xyz", "spce", 0, 1, 750, 1e-4},
+    {"nist-spce-tilted/triclinic1.xyz", "spce", 0, 1, 400, 1e-4},
+    {"nist-spce-tilted/monoclinic4.xyz", "spce", 0, 1, 100, 1e-4},
     {"files/spc216.gro", "tip3p", 0, 1, 216, 0},
     {"files/water_packmol.xyz", "spce", 28, 1, 100, 0},
     {"files/water_atomic.data", "spce", 0, 1, 360, 0},

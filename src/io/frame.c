@@ -10,6 +10,8 @@
 /* Beyond this, a double no longer resolves the chain's grid. */
 #define MAX_COORDINATE_IN_EDGES 1e6
 
+enum { BOX_TEXT_SIZE = 128 };
+
 typedef FrameResult FormatReader(Source *source);
 
 struct FrameReader {
@@ -122,9 +124,9 @@ static uint64_t place_of_frame(const Source *source) {
     return source_has_lines(source) && source->frame.count ? source->atoms[0].place : 0;
 }
 
-static void set_cube(double edges[3], double volume) {
-    for (int axis = 0; volume > 0 && axis < 3; axis++)
-        edges[axis] = portable_cbrt(volume);
+static void set_cube(Box *box, double volume) {
+    if (volume > 0)
+        *box = box_scaled((Box){.edge = {1, 1, 1}}, portable_cbrt(volume));
 }
 
 /* Split molecules need the box before they can be counted, so each atom stands for its share. */
@@ -138,6 +140,30 @@ static double volume_of_atoms(const Source *source) {
     return volume;
 }
 
+/* A deck's box may come from a density, and so have more digits than any file. */
+static bool matches(const FileBox *cell, Box box) {
+    const double share = 1e-5, degrees = 180 / PORTABLE_PI;
+    double ours[CELL_NUMBERS], theirs[CELL_NUMBERS];
+    cell_of_box(box, ours);
+    cell_of_box(cell->box, theirs);
+    double skew =
+        cell->angle_rounding + degrees * (share + cell->rounding / box_shortest_width(box));
+    for (int k = 0; k < CELL_NUMBERS; k++)
+        if (fabs(theirs[k] - ours[k]) > (k < CELL_ANGLES ? cell->rounding + share * ours[k] : skew))
+            return false;
+    return true;
+}
+
+static const char *describe(Box box, char text[BOX_TEXT_SIZE]) {
+    double cell[CELL_NUMBERS];
+    cell_of_box(box, cell);
+    int length = snprintf(text, BOX_TEXT_SIZE, "%.9g x %.9g x %.9g", cell[0], cell[1], cell[2]);
+    if (box_is_tilted(box))
+        snprintf(text + length, BOX_TEXT_SIZE - (size_t)length, " at %.7g, %.7g and %.7g degrees",
+                 cell[3], cell[4], cell[5]);
+    return text;
+}
+
 static bool settle_box(Source *source) {
     const FrameExpectations *expected = &source->expected;
     FileBox *cell = &source->frame.cell;
@@ -145,18 +171,17 @@ static bool settle_box(Source *source) {
         return fail_in_file(source, place_of_frame(source),
                             "there is no box in the file or the deck; set box in [system]");
     if (!cell->given) {
-        memcpy(cell->edges, expected->box.edge, sizeof cell->edges);
-        set_cube(cell->edges, volume_of_atoms(source));
+        cell->box = expected->box;
+        set_cube(&cell->box, volume_of_atoms(source));
         return true;
     }
-    const double *ours = expected->box.edge, *theirs = cell->edges;
-    /* A deck's box may come from a density, and so have more digits than any file. */
-    for (int axis = 0; expected->has_box && expected->box_must_match && axis < 3; axis++)
-        if (fabs(theirs[axis] - ours[axis]) > cell->rounding + 1e-5 * ours[axis])
-            return fail_in_file(source, cell->place,
-                                "the file's box, %.9g x %.9g x %.9g, differs from the deck's, "
-                                "%.9g x %.9g x %.9g; leave box out of the deck to take the file's",
-                                theirs[0], theirs[1], theirs[2], ours[0], ours[1], ours[2]);
+    char theirs[BOX_TEXT_SIZE], ours[BOX_TEXT_SIZE];
+    if (expected->has_box && expected->box_must_match && !matches(cell, expected->box))
+        return fail_in_file(source, cell->place,
+                            "the file's box, %s, differs from the deck's, %s; leave %s out of the "
+                            "deck to take the file's",
+                            describe(cell->box, theirs), describe(expected->box, ours),
+                            box_is_tilted(expected->box) ? "cell" : "box");
     return true;
 }
 
@@ -177,12 +202,17 @@ static bool check_names(Source *source) {
         name, known, name);
 }
 
-static bool check_coordinates(Source *source) {
-    Box box = box_of_edges(source->frame.cell.edges);
+/* Turns them into the box's frame. */
+static bool settle_coordinates(Source *source) {
+    const FileBox *cell = &source->frame.cell;
     for (uint32_t i = 0; i < source->frame.count; i++) {
-        const Atom *atom = &source->atoms[i];
-        for (int axis = 0; axis < 3; axis++)
-            if (!(fabs(atom->xyz[axis]) <= MAX_COORDINATE_IN_EDGES * box.edge[axis]))
+        Atom *atom = &source->atoms[i];
+        double fractions[3];
+        cell_turn_apply(&cell->turn, atom->xyz);
+        box_fractions(cell->box, atom->xyz, fractions);
+        /* Each fraction depends on the later axes. */
+        for (int axis = 2; axis >= 0; axis--)
+            if (!(fabs(fractions[axis]) <= MAX_COORDINATE_IN_EDGES))
                 return fail_in_file(
                     source, atom->place,
                     "the %c coordinate, %g, is not a finite number within %g box edges",
@@ -207,7 +237,7 @@ static bool settle_counts(Source *source, Sites *sites) {
                                 counts[s], expected->model->species[s].name, expected->counts[s]);
     }
     if (!source->frame.cell.given)
-        set_cube(sites->box.edge, volume);
+        set_cube(&sites->box, volume);
     return true;
 }
 
@@ -217,7 +247,7 @@ static bool make_molecules(FrameReader *reader, Sites *sites) {
     reader->first_atoms = malloc((source->frame.count + 1) * sizeof *reader->first_atoms);
     if (!reader->first_atoms)
         return fail_memory(&source->error);
-    return settle_box(source) && check_names(source) && check_coordinates(source) &&
+    return settle_box(source) && check_names(source) && settle_coordinates(source) &&
            assemble_molecules(source, sites, reader->first_atoms) && settle_counts(source, sites);
 }
 
@@ -315,7 +345,7 @@ FrameResult frame_read_configuration(FrameReader *reader, Configuration *configu
 
 static bool take_named_atoms(Source *source, Box box, const char *const *names,
                              const double (*xyz)[3], uint32_t count) {
-    if (!source_check_atom_count(source, count) || !source_set_edges(source, box.edge))
+    if (!source_check_atom_count(source, count) || !source_set_box(source, box))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         Atom *atom = source_add_atom(source);

@@ -53,7 +53,7 @@ FrameResult frame_read_sites(FrameReader *reader, Sites *sites, FrameInfo *info,
 FrameResult frame_read_configuration(FrameReader *reader, Configuration *configuration,
                                      FrameInfo *info, Error *error);
 
-/* As frame_read_configuration, for atoms in memory. `box` may be NULL, to take the expected one. */
+/* As frame_read_configuration, for atoms in memory. A `box` of 0 stands for the expected one. */
 bool configuration_from_named_atoms(Configuration *configuration, const FrameExpectations *expected,
                                     Box box, const char *const *names, const double (*xyz)[3],
                                     uint32_t count, FrameInfo *info, Error *error);

@@ -56,3 +56,8 @@ void cell_of_box(Box box, double cell[CELL_NUMBERS]) {
     for (int axis = 0; axis < 3; axis++)
         cell[CELL_ANGLES + axis] = angle_between(vector[(axis + 1) % 3], vector[(axis + 2) % 3]);
 }
+
+double degrees_of_cosine(double value) {
+    const double x[3] = {1, 0, 0}, other[3] = {value, sqrt(1 - value * value), 0};
+    return angle_between(x, other);
+}

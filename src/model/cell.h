@@ -16,4 +16,7 @@ Box box_of_cell(const double cell[CELL_NUMBERS]);
 /* The inverse, to rounding. Without a tilt it gives the edges and 90 exactly. */
 void cell_of_box(Box box, double cell[CELL_NUMBERS]);
 
+/* For a cosine from -1 to 1. */
+double degrees_of_cosine(double value);
+
 #endif

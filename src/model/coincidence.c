@@ -39,7 +39,7 @@ bool check_sites_distinct(const Sites *sites, Culprits *culprits, Error *error) 
     if (!points)
         return fail_memory(error);
     for (uint32_t i = 0; i < sites->site_count; i++)
-        points[i] = position_on_grid(sites->xyz[i], sites->box);
+        points[i] = position_of_point(sites->box, sites->xyz[i]);
     bool distinct = check_distinct(points, sites->site_count, sites->first_site, culprits, error);
     free(points);
     return distinct;

@@ -8,13 +8,6 @@
 bool check_sites_distinct(const Sites *sites, Culprits *culprits, Error *error);
 bool check_centres_distinct(const Configuration *configuration, Culprits *culprits, Error *error);
 
-static inline Position position_on_grid(const double xyz[3], Box box) {
-    Position position;
-    for (int axis = 0; axis < 3; axis++)
-        position.at[axis] = coordinate_to_grid(xyz[axis], box.edge[axis]);
-    return position;
-}
-
 /* To `bits` bits, from 1 to 32. Lattices must spread too, hence the mixing between the axes. */
 static inline uint32_t position_hash(Position position, int bits) {
     uint64_t hash = 0;

@@ -95,13 +95,13 @@ static double fit_motion(const Species *species, Box box, const double (*xyz)[3]
 double fit_molecule(const Species *species, Box box, const double (*xyz)[3], Position *centre,
                     Orientation *orientation) {
     if (species->site_count == 1) {
-        *centre = position_on_grid(xyz[0], box);
+        *centre = position_of_point(box, xyz[0]);
         *orientation = orientation_identity();
         return 0;
     }
     RigidMotion motion;
     double shift = fit_motion(species, box, xyz, &motion);
-    *centre = position_on_grid(motion.origin, box);
+    *centre = position_of_point(box, motion.origin);
     *orientation = orientation_from_quaternion(motion.rotation);
     return shift;
 }
@@ -126,9 +126,10 @@ static bool pose_agrees(const Species *species, Box box, const double (*xyz)[3],
     for (int k = 0; k < species->site_count; k++) {
         double separation[3];
         nearest_separation(placed[k], xyz[k], box, separation);
+        box_fractions(box, separation, separation);
         /* Eight grid steps, so that a file rewritten with eight decimals still agrees. */
         for (int axis = 0; axis < 3; axis++)
-            if (fabs(separation[axis]) > 0x1p-29 * box.edge[axis])
+            if (fabs(separation[axis]) > 0x1p-29)
                 return false;
     }
     return true;

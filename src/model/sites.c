@@ -28,10 +28,12 @@ bool sites_create(Sites *sites, const Model *model, const uint8_t *species, uint
 
 void sites_place(const Species *species, Box box, Position centre, Orientation orientation,
                  double (*xyz)[3]) {
+    double point[3];
+    position_to_point(box, centre, point);
     for (int k = 0; k < species->site_count; k++) {
         orientation_apply(orientation, species->site_offset[k], xyz[k]);
         for (int axis = 0; axis < 3; axis++)
-            xyz[k][axis] += grid_to_coordinate(centre.at[axis], box.edge[axis]);
+            xyz[k][axis] += point[axis];
     }
 }
 

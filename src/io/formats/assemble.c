@@ -177,7 +177,7 @@ static bool assemble_with_shapes(Source *source, uint8_t *species, Sites *sites,
         return fail_memory(&source->error);
     assembly->source = source;
     assembly->model = source->expected.model;
-    assembly->box = box_of_edges(source->frame.cell.edges);
+    assembly->box = source->frame.cell.box;
     assembly->pattern_count = shapes_of_model(assembly->model, assembly->patterns);
     assembly->species = species;
     assembly->taken = malloc(count * sizeof *assembly->taken);
@@ -220,6 +220,6 @@ bool assemble_molecules(Source *source, Sites *sites, uint32_t *first_atoms) {
                          : assemble_atoms(source, species, sites, first_atoms);
     free(species);
     if (assembled)
-        sites->box = box_of_edges(source->frame.cell.edges);
+        sites->box = source->frame.cell.box;
     return assembled;
 }

@@ -8,7 +8,7 @@
 enum { MAX_ATOMS_IN_CELL = 512, MAX_CELLS_ON_AXIS = 1 << 20 };
 
 static Position cell_of(const AtomGrid *grid, uint32_t atom) {
-    Position cell = position_on_grid(grid->atoms[atom].xyz, grid->box);
+    Position cell = position_of_point(grid->box, grid->atoms[atom].xyz);
     for (int axis = 0; axis < 3; axis++)
         cell.at[axis] = (uint32_t)((uint64_t)cell.at[axis] * grid->cells[axis] >> 32);
     return cell;
@@ -24,8 +24,8 @@ bool atom_grid_create(AtomGrid *grid, const Atom *atoms, uint32_t count, Box box
         return fail_memory(error);
     }
     for (int axis = 0; axis < 3; axis++) {
-        double fitting =
-            box.edge[axis] < MAX_CELLS_ON_AXIS * reach ? box.edge[axis] / reach : MAX_CELLS_ON_AXIS;
+        double width = box_width(box, axis);
+        double fitting = width < MAX_CELLS_ON_AXIS * reach ? width / reach : MAX_CELLS_ON_AXIS;
         grid->cells[axis] = fitting < 1 ? 1 : (uint32_t)fitting;
     }
     for (uint32_t i = count; i-- > 0;) {

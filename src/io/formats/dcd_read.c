@@ -5,6 +5,8 @@
 #include <errno.h>
 
 enum { CHUNK_WORDS = 1024 };
+/* Other programs call themselves version 24. */
+enum { FIRST_CHARMM_WITH_MATRIX = 26 };
 
 static bool read_bytes(Source *source, void *bytes, size_t size) {
     if (fread(bytes, 1, size, source->binary) == size)
@@ -47,6 +49,7 @@ static bool read_control(Source *source) {
     /* X-PLOR has no version, and its time step is a double that covers the next word. */
     bool charmm = control[DCD_CHARMM_VERSION] != 0;
     header->has_cell = charmm && control[DCD_HAS_CELL] != 0;
+    header->has_shape_matrix = control[DCD_CHARMM_VERSION] >= FIRST_CHARMM_WITH_MATRIX;
     header->has_fourth_axis = charmm && control[DCD_HAS_FOURTH_AXIS] == 1;
     header->promised_frames = control[DCD_FRAME_COUNT];
     return true;
@@ -87,8 +90,29 @@ static bool read_header(Source *source) {
     return true;
 }
 
-/* Edges and angles alternate as A, gamma, B, beta, alpha, C. An angle is in degrees or a cosine;
- * newer CHARMM has a pattern matrix in the same places, and a right angle is 0 in it too. */
+static bool is_right_angle(double angle) {
+    return fabs(angle) < 1e-6 || fabs(angle - 90) < 1e-4;
+}
+
+/* Lengths and angles alternate as a, gamma, b, beta, alpha, c. An angle is in degrees or a cosine.
+ * CHARMM itself has the lower half of a symmetric matrix of the vectors in the same places. */
+static bool set_cell(Source *source, const double stored[6]) {
+    double cell[CELL_NUMBERS] = {stored[0], stored[2], stored[5], stored[4], stored[3], stored[1]};
+    double *angle = cell + CELL_ANGLES;
+    if (is_right_angle(angle[0]) && is_right_angle(angle[1]) && is_right_angle(angle[2]))
+        return source_set_box(source, box_of_edges(cell));
+    if (source->dcd.has_shape_matrix)
+        return source_set_vectors(source, (double[3][3]){{stored[0], stored[1], stored[3]},
+                                                         {stored[1], stored[2], stored[4]},
+                                                         {stored[3], stored[4], stored[5]}});
+    bool are_cosines = fabs(angle[0]) <= 1 && fabs(angle[1]) <= 1 && fabs(angle[2]) <= 1;
+    for (int k = 0; k < 3; k++)
+        angle[k] = is_right_angle(angle[k]) ? 90
+                   : are_cosines            ? degrees_of_cosine(angle[k])
+                                            : angle[k];
+    return source_set_cell(source, cell);
+}
+
 static bool read_cell(Source *source) {
     int64_t bits[6];
     double cell[6];
@@ -98,13 +122,7 @@ static bool read_cell(Source *source) {
     for (int k = 0; k < 6; k++)
         cell[k] = double_from_bits(
             source->dcd.swapped ? (int64_t)__builtin_bswap64((uint64_t)bits[k]) : bits[k]);
-    const double edges[3] = {cell[0], cell[2], cell[5]}, angles[3] = {cell[1], cell[3], cell[4]};
-    if (!source_set_edges(source, edges))
-        return false;
-    for (int k = 0; source->frame.cell.given && k < 3; k++)
-        if (!(fabs(angles[k]) < 1e-6 || fabs(angles[k] - 90) < 1e-4))
-            return fail_triclinic(source);
-    return true;
+    return set_cell(source, cell);
 }
 
 /* Atoms are added as the first axis shows them. A fourth axis is dropped. */

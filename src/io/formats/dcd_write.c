@@ -1,6 +1,7 @@
 /* DCD as CHARMM, NAMD and LAMMPS write it, little-endian, with a cell in each frame. */
 #include "io/formats/dcd.h"
 #include "io/frame.h"
+#include "model/cell_vectors.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -55,9 +56,16 @@ static void write_header(FILE *stream, const Configuration *configuration, uint3
     put_word(stream, 4);
 }
 
+/* Lengths, and the cosines of the angles. */
 static void write_cell(FILE *stream, Box box) {
-    const double cell[6] = {box.edge[0], 0, box.edge[1],
-                            0,           0, box.edge[2]}; /* the zeros are cosines */
+    double vectors[3][3], length[3], cell[6];
+    vectors_of_box(box, vectors);
+    for (int row = 0, k = 0; row < 3; row++) {
+        length[row] = sqrt(dot_product(vectors[row], vectors[row]));
+        for (int other = 0; other < row; other++)
+            cell[k++] = dot_product(vectors[row], vectors[other]) / (length[row] * length[other]);
+        cell[k++] = length[row];
+    }
     put_word(stream, DCD_CELL_SIZE);
     for (int k = 0; k < 6; k++) {
         uint64_t bits = htole64((uint64_t)double_bits(cell[k]));
@@ -73,13 +81,13 @@ static void write_axis(FILE *stream, const Model *model, const Configuration *co
     put_word(stream, 4 * site_count);
     for (uint32_t i = 0; i < configuration->count; i++) {
         const Species *species = &model->species[configuration->species[i]];
-        double centre =
-            grid_to_coordinate(configuration->position[i].at[axis], configuration->box.edge[axis]);
+        double centre[3];
+        position_to_point(configuration->box, configuration->position[i], centre);
         for (int k = 0; k < species->site_count; k++) {
             double offset[3] = {0, 0, 0};
             if (species->site_count > 1)
                 orientation_apply(configuration->orientation[i], species->site_offset[k], offset);
-            words[filled++] = htole32(float_bits((float)(centre + offset[axis])));
+            words[filled++] = htole32(float_bits((float)(centre[axis] + offset[axis])));
         }
         if (filled >= CHUNK_WORDS || i + 1 == configuration->count) {
             fwrite(words, sizeof *words, filled, stream);

@@ -73,14 +73,15 @@ static bool read_box(Source *source) {
                          "expected the box, as 3 or 9 numbers, after %u atoms; the count is wrong "
                          "or the file is cut short",
                          source->frame.count);
-    double vectors[9] = {0};
+    double vectors[3][3] = {{0}};
     for (int k = 0; k < count; k++) {
-        double *value = &vectors[place_in_cell[k]];
+        double *value = &vectors[place_in_cell[k] / 3][place_in_cell[k] % 3];
         if (!source_check_not_cut(source, words[k]) || !source_real(source, words[k], value))
             return false;
         *value *= ANGSTROM_PER_NM;
     }
-    if (!source_set_cell(source, vectors))
+    Box upright = {.edge = {vectors[0][0], vectors[1][1], vectors[2][2]}};
+    if (!(count == 3 ? source_set_box(source, upright) : source_set_vectors(source, vectors)))
         return false;
     source->frame.cell.rounding = 0.5e-5 * ANGSTROM_PER_NM;
     return true;

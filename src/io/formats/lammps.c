@@ -15,15 +15,27 @@ void lammps_set_units(Source *source, const char *style) {
             source->lammps_length_unit = units[k].angstroms;
 }
 
-bool lammps_set_box(Source *source, double bounds[3][2], uint64_t place) {
-    double edges[3];
+bool lammps_cell_of_bounds(Source *source, double bounds[3][2], const double tilt[3],
+                           uint64_t place, LammpsCell *cell) {
+    Box box;
     for (int axis = 0; axis < 3; axis++) {
         if (bounds[axis][1] <= bounds[axis][0])
             return fail_in_file(source, place, "the box's %chi is not above its %clo", "xyz"[axis],
                                 "xyz"[axis]);
-        edges[axis] = (bounds[axis][1] - bounds[axis][0]) * source->lammps_length_unit;
+        cell->origin[axis] = bounds[axis][0];
+        box.edge[axis] = bounds[axis][1] - bounds[axis][0];
+        box.tilt[axis] = tilt[axis];
     }
-    if (!source_set_edges(source, edges))
+    vectors_of_box(box, cell->vectors);
+    return true;
+}
+
+bool lammps_set_box(Source *source, const LammpsCell *cell, uint64_t place) {
+    double vectors[3][3];
+    for (int row = 0; row < 3; row++)
+        for (int k = 0; k < 3; k++)
+            vectors[row][k] = cell->vectors[row][k] * source->lammps_length_unit;
+    if (!source_set_vectors(source, vectors))
         return false;
     source->frame.cell.place = place;
     return true;

@@ -17,9 +17,10 @@ typedef struct {
     Source *source;
     DataSection section;
     uint32_t promised;
-    uint64_t bounds_place;
-    bool has_bounds[3];
-    double bounds[3][2];
+    uint64_t bounds_place, vectors_place; /* the box is given in one of these two ways */
+    bool has_bounds[3], has_tilt, has_vector[3];
+    double bounds[3][2], tilt[3];
+    LammpsCell cell;
     FileType types[MAX_FILE_TYPES + 1];
     /* The current line. */
     int count;
@@ -70,6 +71,14 @@ static void read_title(Source *source) {
         lammps_set_units(source, style);
 }
 
+static bool read_triple(DataFile *file, const char *keyword, int keyword_words, bool *seen,
+                        double values[3]) {
+    if (file->count != 3 + keyword_words || *seen)
+        return fail_here(file->source, "expected three numbers before '%s', once", keyword);
+    *seen = true;
+    return source_reals(file->source, file->words, 3, values);
+}
+
 static bool read_header_row(DataFile *file) {
     Source *source = file->source;
     if (word_is(file, file->count - 1, "atoms"))
@@ -85,11 +94,20 @@ static bool read_header_row(DataFile *file) {
         file->bounds_place = source->lines.number;
         return source_reals(source, file->words, 2, file->bounds[axis]);
     }
-    double tilt[3] = {0};
-    if (word_is(file, 3, "xy") && !source_reals(source, file->words, 3, tilt))
-        return false;
-    if (tilt[0] != 0 || tilt[1] != 0 || tilt[2] != 0 || word_is(file, 3, "avec"))
-        return fail_triclinic(source);
+    if (word_is(file, file->count - 1, "yz")) {
+        file->bounds_place = source->lines.number;
+        return read_triple(file, "xy xz yz", 3, &file->has_tilt, file->tilt);
+    }
+    for (int row = 0; row < 3; row++) {
+        const char name[5] = {"abc"[row], 'v', 'e', 'c', '\0'};
+        if (!word_is(file, file->count - 1, name))
+            continue;
+        file->vectors_place = source->lines.number;
+        return read_triple(file, name, 1, &file->has_vector[row], file->cell.vectors[row]);
+    }
+    /* Passing over the tilts would give another box. */
+    if (word_is(file, 3, "xy"))
+        return fail_here(source, "expected three numbers before 'xy xz yz', once");
     return true;
 }
 
@@ -255,16 +273,31 @@ static void name_atoms(DataFile *file) {
     }
 }
 
+static bool settle_box(DataFile *file) {
+    Source *source = file->source;
+    uint64_t place = file->bounds_place ? file->bounds_place : file->vectors_place;
+    if (!place)
+        return true;
+    if (file->bounds_place && file->vectors_place)
+        return fail_in_file(source, place, "the box is given both by bounds and by vectors");
+    for (int axis = 0; axis < 3; axis++) {
+        if (file->bounds_place && !file->has_bounds[axis])
+            return fail_in_file(source, place, "the box lacks its '%clo %chi' line", "xyz"[axis],
+                                "xyz"[axis]);
+        if (file->vectors_place && !file->has_vector[axis])
+            return fail_in_file(source, place, "the box lacks its '%cvec' line", "abc"[axis]);
+    }
+    return (file->vectors_place ||
+            lammps_cell_of_bounds(source, file->bounds, file->tilt, place, &file->cell)) &&
+           lammps_set_box(source, &file->cell, place);
+}
+
 static bool finish(DataFile *file) {
     Source *source = file->source;
     if (source->frame.count == 0)
         return fail_here(source, "the file is cut short or is not LAMMPS data: it has no Atoms "
                                  "section");
-    for (int axis = 0; file->bounds_place && axis < 3; axis++)
-        if (!file->has_bounds[axis])
-            return fail_in_file(source, file->bounds_place, "the box lacks its '%clo %chi' line",
-                                "xyz"[axis], "xyz"[axis]);
-    if (file->bounds_place && !lammps_set_box(source, file->bounds, file->bounds_place))
+    if (!settle_box(file))
         return false;
     name_atoms(file);
     return lammps_finish_atoms(source, true);

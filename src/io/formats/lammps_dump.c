@@ -6,7 +6,7 @@
 typedef struct {
     bool has_count, has_bounds;
     uint32_t count;
-    double bounds[3][2];
+    LammpsCell cell;
 } Header;
 
 /* Negative where absent. */
@@ -36,21 +36,35 @@ static bool check_periodic(Source *source, char **flags, int count) {
 
 /* A line is "low high", with a tilt after it if the box may have one, or a vector and its origin.
  */
-static bool read_axis(Source *source, int axis, int width, double bounds[2]) {
+static bool read_axis(Source *source, int axis, int width, double values[4]) {
     char *words[5];
-    double values[4] = {0};
     if (!source_require_line(source, "the box's bounds"))
         return false;
     if (text_split(source->lines.line, words, 5) != width)
         return fail_here(source, "expected %d numbers for the box's %c axis", width, "xyz"[axis]);
-    if (!source_reals(source, words, width, values))
-        return false;
-    bool is_vector = width == 4;
-    if (is_vector ? values[(axis + 1) % 3] != 0 || values[(axis + 2) % 3] != 0 : values[2] != 0)
-        return fail_triclinic(source);
-    bounds[0] = is_vector ? values[3] : values[0];
-    bounds[1] = is_vector ? values[3] + values[axis] : values[1];
-    return true;
+    return source_reals(source, words, width, values);
+}
+
+/* The bounds are those of the upright box that holds the tilted one. */
+static bool cell_of_bounding_box(Source *source, double lines[3][4], uint64_t place,
+                                 LammpsCell *cell) {
+    const double tilt[3] = {lines[0][2], lines[1][2], lines[2][2]};
+    double bounds[3][2];
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(bounds[axis], lines[axis], sizeof bounds[axis]);
+    for (int k = 0; k < 3; k++)
+        bounds[k == TILT_YZ][tilt[k] > 0] -= tilt[k];
+    return lammps_cell_of_bounds(source, bounds, tilt, place, cell);
+}
+
+/* An edge is rounded as a high bound less a low one, so that an upright box has the same bits in
+ * either form. */
+static void cell_of_vectors(double lines[3][4], LammpsCell *cell) {
+    for (int axis = 0; axis < 3; axis++) {
+        double origin = cell->origin[axis] = lines[axis][3];
+        memcpy(cell->vectors[axis], lines[axis], sizeof cell->vectors[axis]);
+        cell->vectors[axis][axis] = (origin + lines[axis][axis]) - origin;
+    }
 }
 
 static bool read_bounds(Source *source, char **words, int count, Header *header) {
@@ -60,11 +74,16 @@ static bool read_bounds(Source *source, char **words, int count, Header *header)
                                                      : 2;
     if (!check_periodic(source, words, count))
         return false;
+    double lines[3][4] = {{0}};
     for (int axis = 0; axis < 3; axis++)
-        if (!read_axis(source, axis, width, header->bounds[axis]))
+        if (!read_axis(source, axis, width, lines[axis]))
             return false;
+    if (width == 4)
+        cell_of_vectors(lines, &header->cell);
+    else if (!cell_of_bounding_box(source, lines, place, &header->cell))
+        return false;
     header->has_bounds = true;
-    return lammps_set_box(source, header->bounds, place);
+    return lammps_set_box(source, &header->cell, place);
 }
 
 static bool find_columns(Source *source, char **words, int count, Columns *columns) {
@@ -87,6 +106,10 @@ static bool find_columns(Source *source, char **words, int count, Columns *colum
             return fail_here(source, "ITEM: ATOMS has no %c column, plain, scaled or unwrapped",
                              "xyz"[axis]);
     }
+    const FileBox *cell = &source->frame.cell;
+    if ((box_is_tilted(cell->box) || cell->turn.is_needed) &&
+        (columns->scaled[0] != columns->scaled[1] || columns->scaled[0] != columns->scaled[2]))
+        return fail_here(source, "in a tilted box, all three coordinates must be scaled, or none");
     if (columns->type < 0 && columns->label < 0 && source->expected.model->species_count > 1)
         return fail_here(source, "ITEM: ATOMS has no type or element column to tell species apart");
     return true;
@@ -117,12 +140,18 @@ static bool read_atom(Source *source, const Header *header, const Columns *colum
         (columns->id >= 0 && !source_count(source, words[columns->id], &atom->id)) ||
         (columns->molecule >= 0 && !source_count(source, words[columns->molecule], &atom->group)))
         return false;
+    double given[3], scaled[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double *bounds = header->bounds[axis];
-        if (!source_real(source, words[columns->position[axis]], &atom->xyz[axis]))
+        if (!source_real(source, words[columns->position[axis]], &given[axis]))
             return false;
-        if (columns->scaled[axis])
-            atom->xyz[axis] = bounds[0] + atom->xyz[axis] * (bounds[1] - bounds[0]);
+        scaled[axis] = columns->scaled[axis] ? given[axis] : 0;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        const double(*vectors)[3] = header->cell.vectors;
+        const double parts[3] = {vectors[0][axis], vectors[1][axis], vectors[2][axis]};
+        atom->xyz[axis] = columns->scaled[axis]
+                              ? header->cell.origin[axis] + dot_product(scaled, parts)
+                              : given[axis];
     }
     name_atom(source, atom, columns, words);
     return true;

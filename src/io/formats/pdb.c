@@ -29,18 +29,17 @@ static bool is_record(const char *line, const char *name) {
 
 static bool read_cell(Source *source) {
     const char *layout = "CRYST1 has its edges in columns 7 to 33 and its angles in 34 to 54";
-    double edges[3], angles[3];
-    if (!source_fixed_reals(source, 6, 9, layout, edges) ||
-        !source_fixed_reals(source, 33, 7, layout, angles))
+    double cell[CELL_NUMBERS];
+    if (!source_fixed_reals(source, 6, 9, layout, cell) ||
+        !source_fixed_reals(source, 33, 7, layout, cell + CELL_ANGLES))
         return false;
     /* The format's way to say that there is no cell is a unit cube. */
-    bool is_unit = edges[0] == 1 && edges[1] == 1 && edges[2] == 1;
+    bool is_unit = cell[0] == 1 && cell[1] == 1 && cell[2] == 1;
     source->frame.cell = (FileBox){0};
-    if (!is_unit && !source_set_edges(source, edges))
+    if (!is_unit && !source_set_cell(source, cell))
         return false;
-    if (source->frame.cell.given && (angles[0] != 90 || angles[1] != 90 || angles[2] != 90))
-        return fail_triclinic(source);
     source->frame.cell.rounding = 0.5e-3;
+    source->frame.cell.angle_rounding = 0.5e-2;
     source->pdb_cell = source->frame.cell;
     return true;
 }

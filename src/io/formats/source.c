@@ -193,23 +193,46 @@ void source_group_by_key(Source *source, const char *key, char *last_key, size_t
     memcpy(last_key, key, size);
 }
 
-bool source_set_cell(Source *source, const double vectors[9]) {
-    const double edges[3] = {vectors[0], vectors[4], vectors[8]};
-    /* Programs that go through angles leave the cosine of 90 degrees, in single precision. */
-    for (int k = 0; k < 9; k++)
-        if (k % 4 != 0 && !(fabs(vectors[k]) <= 1e-7 * fabs(edges[k / 3])))
-            return fail_triclinic(source);
-    return source_set_edges(source, edges);
+static bool all_zero(const double values[3]) {
+    return values[0] == 0 && values[1] == 0 && values[2] == 0;
 }
 
-bool source_set_edges(Source *source, const double edges[3]) {
-    if (edges[0] == 0 && edges[1] == 0 && edges[2] == 0)
+bool source_set_box(Source *source, Box box) {
+    if (all_zero(box.edge))
         return true;
-    for (int axis = 0; axis < 3; axis++)
-        if (!(edges[axis] > 1e-30 && edges[axis] < 1e30))
-            return fail_here(source,
-                             "the box's %c edge is %g; it must be positive, from 1e-30 to 1e30",
-                             "xyz"[axis], edges[axis]);
-    source->frame.cell = (FileBox){true, {edges[0], edges[1], edges[2]}, 0, source->lines.number};
+    if (!box_check_shape(box, &source->error)) {
+        source_locate(source, source->lines.number);
+        return false;
+    }
+    source->frame.cell = (FileBox){.given = true, .box = box, .place = source->lines.number};
     return true;
+}
+
+bool source_set_vectors(Source *source, double vectors[3][3]) {
+    if (all_zero(vectors[0]) && all_zero(vectors[1]) && all_zero(vectors[2]))
+        return true;
+    Box box;
+    CellTurn turn;
+    if (!box_of_vectors((const double(*)[3])vectors, &box, &turn, &source->error)) {
+        source_locate(source, source->lines.number);
+        return false;
+    }
+    if (!source_set_box(source, box))
+        return false;
+    source->frame.cell.turn = turn;
+    return true;
+}
+
+bool source_set_cell(Source *source, const double cell[CELL_NUMBERS]) {
+    const double *angle = cell + CELL_ANGLES;
+    if (all_zero(cell))
+        return true;
+    if (!source_set_box(source, box_of_edges(cell)))
+        return false;
+    if (!cell_is_possible(cell))
+        return fail_here(source,
+                         "the cell is flat or impossible: angles of %g, %g and %g degrees enclose "
+                         "no volume",
+                         angle[0], angle[1], angle[2]);
+    return source_set_box(source, box_of_cell(cell));
 }

@@ -5,6 +5,8 @@
 #include "io/formats/names.h"
 #include "io/frame.h"
 #include "io/text.h"
+#include "model/cell.h"
+#include "model/cell_vectors.h"
 #include "model/fit.h"
 
 #include <inttypes.h>
@@ -24,8 +26,9 @@ typedef struct {
 
 typedef struct {
     bool given;
-    double edges[3];
-    double rounding; /* of the edges, where the format has fixed decimals */
+    Box box;
+    CellTurn turn;
+    double rounding, angle_rounding; /* where the format has fixed decimals; the last in degrees */
     uint64_t place;
 } FileBox;
 
@@ -48,7 +51,7 @@ typedef struct {
 } AtomFrame;
 
 typedef struct {
-    bool swapped, has_cell, has_fourth_axis;
+    bool swapped, has_cell, has_shape_matrix, has_fourth_axis;
     uint32_t atom_count, promised_frames;
     bool is_ours;
     uint64_t first_sweep, sweeps_between, species_digest;
@@ -106,9 +109,6 @@ void source_locate(Source *source, uint64_t place);
     (error_set(&(source)->error, PAIRMC_BAD_INPUT, __VA_ARGS__), source_locate(source, place),     \
      false)
 #define fail_here(source, ...) fail_in_file(source, (source)->lines.number, __VA_ARGS__)
-#define fail_triclinic(source)                                                                     \
-    fail_here(source, "the cell is triclinic; only orthorhombic boxes, with edges along x, y and " \
-                      "z, are supported")
 #define fail_not_periodic(source, axis, remedy)                                                    \
     fail_here(source, "the cell is not periodic along %c; all three axes must be, as in %s",       \
               "xyz"[axis], remedy)
@@ -150,8 +150,9 @@ void source_name_atom(Source *source, Atom *atom, const char *name, const char *
 /* Continues the last atom's group if `key`, of `size` bytes, is still `last_key`. */
 void source_group_by_key(Source *source, const char *key, char *last_key, size_t size);
 
-/* From three cell vectors. All zero means that the file has no box. */
-bool source_set_cell(Source *source, const double vectors[9]);
-bool source_set_edges(Source *source, const double edges[3]);
+/* In each of these, lengths that are all 0 mean that the file has no box. */
+bool source_set_box(Source *source, Box box);
+bool source_set_vectors(Source *source, double vectors[3][3]);
+bool source_set_cell(Source *source, const double cell[CELL_NUMBERS]);
 
 #endif

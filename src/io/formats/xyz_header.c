@@ -74,8 +74,11 @@ static bool parse_lattice(Source *source, char *text) {
     if (count != 9)
         return fail_here(source, "Lattice needs 9 numbers in quotes, but has %d%s", count,
                          has_comma ? " (a comma separates numbers; decimals take a point)" : "");
-    double vectors[9];
-    return source_reals(source, words, 9, vectors) && source_set_cell(source, vectors);
+    double vectors[3][3];
+    for (int k = 0; k < 9; k++)
+        if (!source_real(source, words[k], &vectors[k / 3][k % 3]))
+            return false;
+    return source_set_vectors(source, vectors);
 }
 
 static bool check_periodic(Source *source, char *text) {

@@ -1,6 +1,7 @@
 /* Extended XYZ that restores the chain's state exactly. */
 #include "io/formats/names.h"
 #include "io/frame.h"
+#include "model/cell_vectors.h"
 #include "model/fit.h"
 
 #include <inttypes.h>
@@ -24,12 +25,13 @@ static void choose_elements(XyzLayout *layout) {
     }
 }
 
-/* The last decimal is a sixteenth of a grid step at most. */
+/* The last decimal is a sixteenth of a grid step at most. A tilt mixes the axes. */
 static void choose_decimals(XyzLayout *layout, Box box) {
     for (int axis = 0; axis < 3; axis++) {
+        double width = box_is_tilted(box) ? box_shortest_width(box) : box.edge[axis];
         layout->decimals[axis] = 1;
         layout->scale[axis] = 10;
-        while (box.edge[axis] * layout->scale[axis] < 0x1p36 && layout->decimals[axis] < 50) {
+        while (width * layout->scale[axis] < 0x1p36 && layout->decimals[axis] < 50) {
             layout->decimals[axis]++;
             layout->scale[axis] *= 10;
         }
@@ -99,10 +101,10 @@ static char *put_molecule(char *out, const XyzLayout *layout, const Configuratio
 }
 
 /* As few digits as read back exactly, so that a deck's 36.182 stays that. */
-static void format_edge(char text[NUMBER_SIZE], double edge) {
+static void format_length(char text[NUMBER_SIZE], double length) {
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, NUMBER_SIZE, "%.*g", digits, edge);
-        if (strtod(text, NULL) == edge)
+        snprintf(text, NUMBER_SIZE, "%.*g", digits, length);
+        if (strtod(text, NULL) == length)
             break;
     }
 }
@@ -113,13 +115,16 @@ static void write_header(FILE *stream, const XyzLayout *layout, const Configurat
     uint64_t site_count = 0;
     for (uint32_t i = 0; i < configuration->count; i++)
         site_count += (uint64_t)layout->model->species[configuration->species[i]].site_count;
-    char edges[3][NUMBER_SIZE];
-    for (int axis = 0; axis < 3; axis++)
-        format_edge(edges[axis], configuration->box.edge[axis]);
+    double vectors[3][3];
+    vectors_of_box(configuration->box, vectors);
+    fprintf(stream, "%" PRIu64 "\nLattice=", site_count);
+    for (int k = 0; k < 9; k++) {
+        char text[NUMBER_SIZE];
+        format_length(text, vectors[k / 3][k % 3]);
+        fprintf(stream, "%c%s", k ? ' ' : '"', text);
+    }
     fprintf(stream,
-            "%" PRIu64 "\nLattice=\"%s 0 0 0 %s 0 0 0 %s\" Properties=%s%s pbc=\"T T T\" "
-            "program=pairmc seed=%" PRIu64 " sweep=%" PRIu64 "\n",
-            site_count, edges[0], edges[1], edges[2],
+            "\" Properties=%s%s pbc=\"T T T\" program=pairmc seed=%" PRIu64 " sweep=%" PRIu64 "\n",
             layout->has_elements_column ? "name:S:1:pos:R:3:species:S:1" : "species:S:1:pos:R:3",
             layout->molecular ? ":molecule_name:S:1:grid_centre:I:3:quaternion:I:4" : "", seed,
             sweep);
