@@ -45,18 +45,28 @@ void deck_start_counts(const Deck *deck, int part, uint32_t counts[MAX_SPECIES])
     }
 }
 
+uint32_t deck_likely_count(const Deck *deck, int species) {
+    double count = fmax((double)deck->counts[species], 0);
+    if (deck->gibbs.is_on)
+        return (uint32_t)fmax(count, deck->gibbs.counts[species]);
+    if (!transfers_move(&deck->transfers, species))
+        return (uint32_t)count;
+    if (deck->flat.is_on)
+        return (uint32_t)fmax(count, deck->flat.highest);
+    double sigma = model_largest_sigma(&deck->model);
+    double dense = 1 / (sigma * sigma * sigma * deck->model.species[species].site_count);
+    double gas = fmin(portable_exp(deck->ln_activity[species]), dense) * box_volume(deck->box);
+    return (uint32_t)fmax(count, fmin(gas, deck->transfers.most_molecules));
+}
+
 EwaldChoice deck_ewald(const Deck *deck, int part) {
-    const Model *model = &deck->model;
-    Box box = deck_start_box(deck, part);
-    uint32_t counts[MAX_SPECIES];
-    deck_start_counts(deck, deck->gibbs.is_on ? part : 0, counts);
-    /* A reservoir may fill the box with a liquid. */
-    if (deck->transfers.sweeps && !deck->gibbs.is_on) {
-        double sigma = model_largest_sigma(model), liquid = 0.8 / (sigma * sigma * sigma);
-        counts[deck_first_open_species(deck)] =
-            (uint32_t)fmin(liquid * box_volume(box), MAX_OPEN_MOLECULES);
-    }
-    return ewald_choose(model, box, counts);
+    uint32_t counts[MAX_SPECIES] = {0};
+    if (deck->gibbs.is_on)
+        deck_start_counts(deck, part, counts);
+    else
+        for (int s = 0; s < deck->model.species_count; s++)
+            counts[s] = deck_likely_count(deck, s);
+    return ewald_choose(&deck->model, deck_start_box(deck, part), counts);
 }
 
 uint32_t deck_most_waves(const Deck *deck) {

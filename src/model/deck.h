@@ -134,6 +134,9 @@ int deck_start_file_count(const Deck *deck);
 Box deck_start_box(const Deck *deck, int part);
 void deck_start_counts(const Deck *deck, int part, uint32_t counts[MAX_SPECIES]);
 
+/* What a box is likely to hold. For a reservoir that is the ideal gas, up to a dense liquid. */
+uint32_t deck_likely_count(const Deck *deck, int species);
+
 /* The Ewald sum of a part. */
 EwaldChoice deck_ewald(const Deck *deck, int part);
 uint32_t deck_most_waves(const Deck *deck); /* of any part */

@@ -45,6 +45,9 @@ PORTABLE void wave_vector(Box box, WaveNumber wave, double k[3]) {
 /* The alpha at Model.cutoff that Model.ewald_accuracy asks for. */
 double ewald_default_alpha(const Model *model);
 
+/* The least accuracy whose alpha stays within MAX_ALPHA_CUTOFF. */
+double ewald_finest_accuracy(const Model *model);
+
 /* For about that many molecules of each species. */
 EwaldChoice ewald_choose(const Model *model, Box box, const uint32_t counts[MAX_SPECIES]);
 
@@ -54,7 +57,8 @@ bool ewald_choice_equals(const EwaldChoice *a, const EwaldChoice *b);
  * once past MAX_WAVES, and returns one more. */
 uint32_t ewald_list_waves(const EwaldChoice *choice, WaveNumber *waves);
 
-/* An estimate of the relative error of the Coulomb energy, once the box has become `box`. */
+/* An estimate of the relative error of the Coulomb energy, once the box has become `box`: that of
+ * the real-space sum or of the waves, whichever is larger. */
 double ewald_error(const Model *model, const EwaldChoice *choice, Box box);
 
 #endif

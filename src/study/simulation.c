@@ -14,21 +14,6 @@ enum { SAMPLES_IN_A_SPAN = 4096, MOST_SAMPLES_IN_A_SPAN = 1 << 17, SAMPLES_OF_A_
 
 enum { SAVED_BYTES_PER_MOLECULE = 33 };
 
-/* What a box is likely to hold. For a reservoir that is the ideal gas, up to a dense liquid. */
-static uint32_t likely_count(const Deck *deck, int species) {
-    double count = fmax((double)deck->counts[species], 0);
-    if (deck->gibbs.is_on)
-        return (uint32_t)fmax(count, deck->gibbs.counts[species]);
-    if (!transfers_move(&deck->transfers, species))
-        return (uint32_t)count;
-    if (deck->flat.is_on)
-        return (uint32_t)fmax(count, deck->flat.highest);
-    double dense =
-        pow(model_largest_sigma(&deck->model), -3) / deck->model.species[species].site_count;
-    double gas = fmin(exp(deck->ln_activity[species]), dense) * box_volume(deck->box);
-    return (uint32_t)fmax(count, fmin(gas, deck->transfers.most_molecules));
-}
-
 EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Placement *placement) {
     EngineSetup setup = {
         .model = &deck->model,
@@ -47,7 +32,7 @@ EngineSetup simulation_engine_setup(const Deck *deck, int state_count, const Pla
         .shape = placement->shape,
     };
     for (int s = 0; s < deck->model.species_count; s++)
-        setup.counts[s] = likely_count(deck, s);
+        setup.counts[s] = deck_likely_count(deck, s);
     return setup;
 }
 
@@ -63,7 +48,7 @@ double simulation_bytes(const Deck *deck, int state_count, int saved_states) {
     size_t chains = members * (size_t)state_count;
     double configuration = 0;
     for (int s = 0; s < deck->model.species_count; s++)
-        configuration += SAVED_BYTES_PER_MOLECULE * (double)likely_count(deck, s);
+        configuration += SAVED_BYTES_PER_MOLECULE * (double)deck_likely_count(deck, s);
     double measured = deck->flat.is_on ? (double)walkers_bytes(deck)
                                        : (double)observations_bytes(&ensemble) * deck->run.replicas;
     double state = measured + (double)(members * (sizeof(ChainState) + sizeof(ChainHistory)));
