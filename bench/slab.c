@@ -13,13 +13,14 @@ static void describe(SlabInput *slab, const Deck *deck, const Configuration *sta
                      Tables *tables) {
     Rules rules;
     rules_create(&rules, tables, &deck->model, (uint32_t[MAX_SPECIES]){SLAB_COUNT}, &deck->observe);
-    *slab = (SlabInput){
-        .rule = {tables->pairs[0], metric_of_box(&rules.potential, start->box), rules.neighbor2},
-        .target = {{0x12345678, 0x9abcdef0, start->position[SLAB_COUNT / 2].at[2]}},
-        .pair = deck->model.pairs[0][0],
-        .neighbor_radius = deck->model.neighbor_radius,
-        .quantum = rules.potential.quantum,
-        .length_unit = rules.potential.length_unit};
+    *slab = (SlabInput){.rule = {tables->pairs[0],
+                                 metric_of_box(start->box, rules.potential.length_unit),
+                                 rules.neighbor2},
+                        .target = {{0x12345678, 0x9abcdef0, start->position[SLAB_COUNT / 2].at[2]}},
+                        .pair = deck->model.pairs[0][0],
+                        .neighbor_radius = deck->model.neighbor_radius,
+                        .quantum = rules.potential.quantum,
+                        .length_unit = rules.potential.length_unit};
     memcpy(slab->particles, start->position, sizeof slab->particles);
     slab->box = start->box;
 }

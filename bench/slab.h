@@ -55,7 +55,8 @@ PORTABLE Position slab_particle(const SlabInput *slab, uint32_t index) {
 }
 
 PORTABLE int64_t slab_quanta(const SlabRule *rule, float r2) {
-    return pair_energy(NULL, rule->terms, r2, false, false);
+    const Screening none = {0, 0, 0, 0};
+    return pair_energy(NULL, none, rule->terms, r2, false, false);
 }
 
 /* Exact, since they were rounded from a float. AVX2 cannot vectorise a plain cast. */
@@ -71,7 +72,7 @@ PORTABLE float quanta_to_float(int64_t quanta) {
 PORTABLE TargetTerm target_term(const SlabRule *rule, Position target, uint32_t x, uint32_t y,
                                 uint32_t z) {
     Position other = {{x, y, z}};
-    float r2 = separation(rule->metric, target, other).r2;
+    float r2 = separation(metric_with_tilt(rule->metric, false), target, other).r2;
     int64_t quanta = slab_quanta(rule, r2);
     TargetTerm term = {quanta, quanta_to_float(quanta), (uint8_t)(r2 < rule->neighbor2)};
     return term;

@@ -19,6 +19,23 @@
 #define SOLUTION                                                                                   \
     WATER_DECK "[species Ar]\ncount = 20\nsigma = 3.4\nepsilon = 120\n"                            \
                "[species gas]\ncount = 10\nmodel = co2\n"
+#define IN_CELL(cell) "[system]\ncell = " cell "\n"
+#define TILTED_LIQUID IN_CELL("9.5 9 10 80 75 60") DECK_SPECIES DECK_POTENTIAL DECK_RUN
+#define TILTED_IONS                                                                                \
+    IN_CELL("8 8 9 100 85 120")                                                                    \
+    "[species P]\ncount = 60\nsigma = 1\nepsilon = 1\ncharge = 6\n"                                \
+    "[species M]\ncount = 120\nsigma = 1.1\nepsilon = 1\ncharge = -3\n"                            \
+    "[potential]\ncutoff = 2.5\ntruncation = shift\nelectrostatics = ewald\n" DECK_RUN
+/* Its widths are barely twice the cutoff. */
+#define TILTED_WATER                                                                               \
+    IN_CELL("15 15.5 22 70 110 120")                                                               \
+    "units = real\n[species water]\ncount = 90\nmodel = tip4p-2005\n"                              \
+    "[potential]\ncutoff = 5.9\ntruncation = tail\nelectrostatics = dsf\n[run]\ntemperature = "    \
+    "300\nseed = 1\n"
+#define BRINE                                                                                      \
+    WATER_DECK "[species Na]\ncount = 6\nsigma = 2.6\nepsilon = 50\ncharge = 1\n"                  \
+               "[species Cl]\ncount = 6\nsigma = 4.4\nepsilon = 50\ncharge = -1\n"
+#define SMALL_EWALD "potential.electrostatics=ewald|potential.cutoff=6|system.box=16"
 #define ALL_OBSERVABLES                                                                            \
     "|observe.rdf=yes|observe.neighbors=yes|observe.profile=z|observe.grid=4 5 6|observe.widom=20"
 
@@ -47,6 +64,26 @@ const ChainCase chain_cases[] = {
     {"own steps", MIXTURE, "species.B.step=0.4|species.C.step=2|species.A.widom=no|observe.widom=9",
      0.1, 12, 0, false},
     {"own turns", SOLUTION, "species.gas.step=1.5|system.start=random", 0.3, 6, 0, false},
+    {"tilted", TILTED_LIQUID, "observe.rdf=yes|observe.widom=20", 0.1, 18, 0, false},
+    {"tilted replicas", TILTED_LIQUID, "species.Ar.count=150|potential.cutoff=3.6", 0.4, 9, 3,
+     false},
+    {"tilted npt", TILTED_LIQUID,
+     "species.Ar.count=400|run.pressure=1|run.volume_axes=each|potential.overlap_radius=0."
+     "7" ALL_OBSERVABLES,
+     0.13, 9, 0, false},
+    {"one axis", LIQUID, "species.Ar.count=256|run.pressure=1|run.volume_axes=y", 0.13, 9, 0,
+     false},
+    {"tilted water", TILTED_WATER, "system.start=random" ALL_OBSERVABLES, 0.5, 6, 0, false},
+    {"ewald", WATER_DECK, SMALL_EWALD "|potential.alpha=0.45|potential.ewald_n2=30" ALL_OBSERVABLES,
+     0.4, 9, 0, false},
+    {"ewald ladder", BRINE,
+     SMALL_EWALD "|run.pressure=100|run.volume_moves=2|system.start=random|observe.widom=5", 0.4, 6,
+     2, true},
+    {"ewald tilted", TILTED_WATER,
+     "potential.electrostatics=ewald|potential.cutoff=5.4|run.pressure=1|run.volume_axes=each", 0.4,
+     6, 0, false},
+    {"ewald ions", TILTED_IONS, "run.pressure=0.1|potential.overlap_radius=0.8|run.temperature=2",
+     0.3, 9, 0, false},
 };
 const int chain_case_count = sizeof chain_cases / sizeof *chain_cases;
 
@@ -76,7 +113,8 @@ static void load_chain(ChainRig *rig, int chain, const OpenCase *open) {
                               (1 + 0.01 * ((chain - box) % (open->transfers.sweeps ? 10 : 1000))),
                           .pressure = run->pressure / pressure_factor(rig->deck->model.units),
                           .volume_step = 0.01,
-                          .window = open->window};
+                          .window = open->window,
+                          .ewald = ewald_choose(&rig->deck->model, start.box, rig->setup.counts)};
     for (int s = 0; s < rig->deck->model.species_count; s++) {
         double length = run->species_step[s].is_own ? run->species_step[s].length : step;
         state->ln_activity[s] = open->ln_activity;
@@ -108,6 +146,7 @@ ChainRig rig_create_open(const Backend *backend, const OpenCase *open, LaunchSha
                               .transfers = open->transfers,
                               .volume_moves =
                                   open->transfers.shares_volume ? 2 : rig.deck->run.volume_moves,
+                              .volume_axes = rig.deck->run.volume_axes,
                               .shortest_width = deck_shortest_width(rig.deck),
                               .ladder_length = chain_case->is_ladder ? chains : 0,
                               .exchange_every = 2,

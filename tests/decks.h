@@ -14,8 +14,9 @@
 #define DECK_RUN "[run]\ntemperature = 0.85\nseed = 1\n"
 #define PLAIN_DECK DECK_SYSTEM DECK_SPECIES DECK_POTENTIAL DECK_RUN
 
-#define WATER_DECK                                                                                 \
-    "[system]\nunits = real\nbox = 30\n[species water]\ncount = 100\nmodel = spce\n"               \
+#define WATER_DECK "[system]\nunits = real\nbox = 30\n" WATER_SECTIONS
+#define WATER_SECTIONS                                                                             \
+    "[species water]\ncount = 100\nmodel = spce\n"                                                 \
     "[potential]\ncutoff = 10\ntruncation = cut\nelectrostatics = dsf\n"                           \
     "[run]\ntemperature = 300\nseed = 1\n"
 

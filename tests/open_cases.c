@@ -11,6 +11,14 @@
     "[system]\nunits = real\nbox = 22\n[species CO2]\ncount = 40\nmodel = co2\n"                   \
     "[species Ar]\ncount = 15\nsigma = 3.4\nepsilon = 120\n[potential]\ncutoff = 8\n"              \
     "truncation = tail\nelectrostatics = dsf\n[run]\ntemperature = 320\nseed = 1\n"
+#define STEAM                                                                                      \
+    "[system]\nunits = real\ncell = 15 16 17 80 95 70\n[species water]\ncount = 30\nmodel = "      \
+    "spce\n"                                                                                       \
+    "[species Ar]\ncount = 5\nsigma = 3.4\nepsilon = 120\n[potential]\ncutoff = 5.5\n"             \
+    "truncation = tail\nelectrostatics = ewald\n[run]\ntemperature = 600\nseed = 1\n"
+#define TILTED                                                                                     \
+    "[system]\ncell = 7 7 7 60 60 60\n[species A]\ncount = 60\nsigma = 1\nepsilon = 1\n"           \
+    "[potential]\ncutoff = 2.4\ntruncation = tail\n[run]\ntemperature = 1.5\nseed = 1\n"
 #define OBSERVED                                                                                   \
     "observe.rdf=yes|observe.rdf_range=2.2|observe.neighbors=yes|observe.profile=z|observe.widom=" \
     "5"
@@ -46,6 +54,22 @@ const OpenCase open_cases[] = {
      PAIR(1, 5, false)},
     {{"pair of molecules", GASES, "", 1, 12, 2, false}, PAIR(1, 3, true)},
     {{"pair between walls", FLUID, "", 0.3, 30, 2, false}, PAIR(2, 1, true), .window = {57, 62}},
+    {{"tilted reservoir", TILTED, OBSERVED, 0.3, 15, 0, false},
+     RESERVOIR(1, 1),
+     .ln_activity = -1.6},
+    {{"tilted pair", STEAM, "potential.electrostatics=dsf|run.pressure=1|run.volume_axes=z", 1, 9,
+      2, false},
+     PAIR(1, 3, true)},
+    {{"ewald reservoir", STEAM, OBSERVED, 1, 9, 2, false}, RESERVOIR(2, 3), .ln_activity = -6},
+    {{"ewald emptying", STEAM, "species.water.count=2|species.Ar.count=1|observe.widom=3", 1, 30, 0,
+      false},
+     RESERVOIR(1, 3),
+     .ln_activity = -9.5},
+    {{"ewald window", STEAM, "", 1, 9, 0, false},
+     RESERVOIR(1, 1),
+     .ln_activity = -6.5,
+     .window = {32, 38}},
+    {{"ewald pair", STEAM, "observe.widom=3", 1, 9, 2, false}, PAIR(2, 3, true)},
 };
 const int open_case_count = sizeof open_cases / sizeof *open_cases;
 
@@ -63,5 +87,11 @@ const OpenCase large_open_cases[] = {
     {{"1000 molecules", GASES, "system.box=55|species.CO2.count=900", 1, 9, 0, false},
      RESERVOIR(1, 3),
      .ln_activity = -6},
+    {{"1500 waters", GASES "[species water]\ncount = 1500\nmodel = spce\n",
+      "system.box=45|potential.electrostatics=ewald|run.temperature=600", 1, 6, 0, false},
+     RESERVOIR(1, 7),
+     .ln_activity = -7},
+    {{"600 boxes of steam", STEAM, "", 1, 6, 600, false}, RESERVOIR(1, 3), .ln_activity = -6},
+    {{"150 pairs of steam", STEAM, "", 1, 6, 300, false}, PAIR(1, 3, true)},
 };
 const int large_open_case_count = sizeof large_open_cases / sizeof *large_open_cases;

@@ -28,6 +28,10 @@ static const LaunchShape shapes[] = {
     "[system]\ndensity = 0.776\n[species Ar]\ncount = " #count                                     \
     "\nsigma = 1\nepsilon = 1\n" DECK_POTENTIAL DECK_RUN
 
+#define IN_TILTED_CELL(count)                                                                      \
+    "[system]\ncell = 18.5 18.5 18.5 80 75 60\n[species Ar]\ncount = " #count                      \
+    "\nsigma = 1\nepsilon = 1\n" DECK_POTENTIAL DECK_RUN
+
 static const ChainCase large_cases[] = {
     {"2560", LIQUID_OF(2560), "", 0.13, 200, 0, false},
     {"4000", LIQUID_OF(4000), "", 0.13, 200, 0, false},
@@ -49,6 +53,16 @@ static const ChainCase large_cases[] = {
      "system.box=36.182 36.182 150|species.water.count=2560|system.start=slab|"
      "system.slab_density=0.0333|observe.profile=z",
      0.3, 30, 0, false},
+    {"Ewald slab", WATER_DECK,
+     "system.box=36.182 36.182 150|species.water.count=2560|system.start=slab|"
+     "system.slab_density=0.0333|potential.electrostatics=ewald|potential.alpha=0.28|potential."
+     "ewald_n2=1462",
+     0.3, 9, 0, false},
+    {"4000 waters in NPT", WATER_DECK,
+     "system.box=50|species.water.count=4000|potential.electrostatics=ewald|run.pressure=1", 0.3, 4,
+     0, false},
+    {"4000 in a tilted cell", IN_TILTED_CELL(4000), "", 0.11, 150, 0, false},
+    {"2560 in a tilted cell", IN_TILTED_CELL(2560), "", 0.13, 150, 0, false},
 };
 
 START_TEST(every_launch_shape_follows_the_cpu) {
@@ -126,8 +140,9 @@ static void answer(const Backend *backend, const ChainCase *chain_case, Answers 
 
 START_TEST(proposals_and_frames_match_the_cpu) {
     SKIP_WITHOUT_GPU();
-    const char *const names[] = {"cut", "mixture", "hard core", "solution"};
-    for (int k = 0; k < 4; k++) {
+    const char *const names[] = {"cut",    "mixture", "hard core", "solution",
+                                 "tilted", "ewald",   "ewald ions"};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
         ChainCase chain_case = *chain_case_named(names[k]);
         chain_case.chains = 1;
         Answers on_gpu, on_cpu;

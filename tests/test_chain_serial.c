@@ -2,6 +2,7 @@
  * batched decision rule that the GPU uses. */
 #include "chain/decide.h"
 #include "chain_cases.h"
+#include "model/cell.h"
 
 typedef struct {
     Position position;
@@ -21,7 +22,7 @@ static Plain *plain_of(ChainRig *rig) {
     rules_create(&plain->rules, &plain->tables, rig->setup.model, rig->setup.counts,
                  &rig->setup.observe);
     plain->configuration = &rig->configuration;
-    plain->metric = metric_of_box(&plain->rules.potential, rig->configuration.box);
+    plain->metric = metric_of_box(rig->configuration.box, plain->rules.potential.length_unit);
     plain->state = rig->states[0];
     return plain;
 }
@@ -58,7 +59,7 @@ static Change interaction(const Plain *plain, uint32_t i, Pose at_i, uint32_t j,
             float r2 =
                 separation(plain->metric, site_of(plain, i, at_i, k), site_of(plain, j, at_j, l))
                     .r2;
-            sum.energy += pair_energy(potential, terms, r2, true, true);
+            sum.energy += pair_energy(potential, potential->screening, terms, r2, true, true);
             sum.overlaps += r2 < potential->overlap2;
         }
     }
@@ -140,22 +141,30 @@ static int batched_sweep(Plain *plain, uint64_t sweep) {
     return rounds;
 }
 
-/* Box, count, step, temperature and potential all follow from the seed. */
+enum { FIRST_TILTED = 37, RANDOM_CASES = 55 };
+
+/* Cell, count, step, temperature and potential all follow from the seed. */
 static ChainCase random_case(uint32_t seed, char settings[512]) {
     static const char *const truncations[] = {"cut", "tail", "shift", "force-shift"};
     Draw size = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 0);
     Draw kind = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 1);
+    Draw tilt = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 2);
     bool water = seed % 6 == 0;
     double sigma = water ? 3.166 : 1;
-    Box box;
-    for (int axis = 0; axis < 3; axis++)
-        box.edge[axis] = sigma * (3.5 + (water ? 1 : 4) * word_to_unit(size.word[axis]));
+    double cell[CELL_NUMBERS];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = sigma * (3.5 + (water ? 1 : 4) * word_to_unit(size.word[axis]));
+        cell[CELL_ANGLES + axis] =
+            90 + (seed < FIRST_TILTED ? 0 : 25 * word_to_symmetric(tilt.word[axis]));
+    }
+    Box box = box_of_cell(cell);
     double density = 0.3 + 0.6 * word_to_unit(size.word[3]);
     int length = snprintf(
         settings, 512,
-        "run.seed=%u|system.box=%g %g %g|species.%s.count=%d|system.start=%s|potential.cutoff=%g|"
+        "run.seed=%u|system.cell=%g %g %g %g %g "
+        "%g|species.%s.count=%d|system.start=%s|potential.cutoff=%g|"
         "potential.truncation=%s",
-        seed, box.edge[0], box.edge[1], box.edge[2], water ? "water" : "Ar",
+        seed, cell[0], cell[1], cell[2], cell[3], cell[4], cell[5], water ? "water" : "Ar",
         (int)(density * box_volume(box) / (sigma * sigma * sigma)), seed % 2 ? "random" : "fcc",
         box_shortest_width(box) * (0.35 + 0.149 * word_to_unit(kind.word[0])),
         truncations[kind.word[1] % 4]);
@@ -163,7 +172,8 @@ static ChainCase random_case(uint32_t seed, char settings[512]) {
         snprintf(settings + length, (size_t)(512 - length), "|potential.overlap_radius=%g",
                  water ? 1.5 : 0.9);
     return (ChainCase){.name = "random",
-                       .deck = water ? WATER_DECK : PLAIN_DECK,
+                       .deck = water ? "[system]\nunits = real\n" WATER_SECTIONS
+                                     : DECK_SPECIES DECK_POTENTIAL DECK_RUN,
                        .settings = settings,
                        .step = sigma * (0.05 + 0.5 * word_to_unit(kind.word[3])),
                        .sweeps = 3};
@@ -221,7 +231,7 @@ START_TEST(wide_sums_do_not_wrap) {
 END_TEST
 
 TEST_CASE(chain_serial) {
-    tcase_add_loop_test(tests, batched_rule_and_cpu_follow_the_serial_loop, 1, 37);
+    tcase_add_loop_test(tests, batched_rule_and_cpu_follow_the_serial_loop, 1, RANDOM_CASES);
     tcase_add_test(tests, trials_are_exactly_symmetric);
     tcase_add_test(tests, wide_sums_do_not_wrap);
 }

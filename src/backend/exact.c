@@ -16,6 +16,17 @@ uint32_t setup_capacity(const EngineSetup *setup) {
     return setup->shape.capacity ? setup->shape.capacity : 2 * count + count / 2 + 32;
 }
 
+bool check_waves(const EwaldChoice *choice, Error *error) {
+    return ewald_list_waves(choice, NULL) <= MAX_WAVES ||
+           fail_input(error, "the Ewald sum needs more than %d waves", MAX_WAVES);
+}
+
+bool check_start(const RawSample *fresh, Error *error) {
+    return !fresh->has_too_strong_wave ||
+           fail_run(error, "the start keeps so many charges of opposite sign apart that the Ewald "
+                           "sum cannot hold its energy; mix the ions");
+}
+
 Audit audit_of(const Rules *rules, const RawSample *fresh, Wide running_energy) {
     double quantum = rules->potential.quantum;
     return (Audit){

@@ -10,6 +10,10 @@ void rules_of_setup(Rules *rules, Tables *tables, const EngineSetup *setup);
 /* The molecules, or trials of transfers, that a box has room for at first. */
 uint32_t setup_capacity(const EngineSetup *setup);
 
+/* These refuse what the chain could not hold. */
+bool check_waves(const EwaldChoice *choice, Error *error);
+bool check_start(const RawSample *fresh, Error *error);
+
 Audit audit_of(const Rules *rules, const RawSample *fresh, Wide running_energy);
 
 /* As Backend.energy_changes reports it. */

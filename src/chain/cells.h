@@ -29,7 +29,7 @@ PORTABLE uint32_t cells_size(const Cells *cells) {
     return (uint32_t)(cells->count[0] + 1) * (uint32_t)(cells->count[1] * cells->count[2]);
 }
 
-/* To be called when the box changes. */
+/* To be called when the box changes. Cells go by Space.upright. */
 PORTABLE void cells_measure(Cells *cells, Metric metric) {
     for (int axis = 0; axis < 3; axis++) {
         cells->steps_per_cell[axis] = 0x1p32f * reciprocal((float)cells->count[axis]);
@@ -75,6 +75,8 @@ PORTABLE uint32_t cell_of(const Cells *cells, Position position) {
 PORTABLE float longest_shift(Metric metric, const Steps *steps) {
     Position corner = {{steps->translation[0], steps->translation[1], steps->translation[2]}};
     Position origin = {{0, 0, 0}};
+    for (int k = 0; k < 3; k++)
+        metric.tilt[k] = fabsf(metric.tilt[k]);
     return sqrtf(separation(metric, corner, origin).r2);
 }
 
@@ -105,6 +107,8 @@ typedef struct {
 /* Holds every centre whose sites can come within `range` of a molecule's at `centre`. */
 PORTABLE Ball ball_around(const Rules *rules, Metric metric, Position centre, float range) {
     float rounding = 4 * (metric.step[0] + metric.step[1] + metric.step[2]);
+    for (int k = 0; metric.is_tilted && k < 3; k++)
+        rounding += 4 * fabsf(metric.tilt[k]);
     Ball ball = {centre, fmaf(range + rules->diameter, SEARCH_MARGIN, rounding)};
     return ball;
 }
@@ -119,12 +123,14 @@ PORTABLE Ball ball_sweep(Metric metric, Ball ball, Position shift) {
     return ball;
 }
 
-/* Holds every molecule that interacts with one at `centre`, in this box or in a scaled one. */
-PORTABLE Ball ball_in_both(const Rules *rules, Metric metric, Metric scaled, Position centre) {
-    Ball ball = ball_around(rules, metric, centre, rules->range);
-    if (scaled.step[0] < metric.step[0])
-        ball.radius *= metric.step[0] / scaled.step[0];
-    return ball;
+/* Of a ball that holds every molecule that interacts with one at its centre, in this box or in a
+ * stretched one. */
+PORTABLE float radius_in_both(const Rules *rules, const Space *space, const Space *stretched) {
+    Position origin = {{0, 0, 0}};
+    float range = -lesser(-space->range, -stretched->range), ratio = 1;
+    for (int axis = 0; axis < 3; axis++)
+        ratio = lesser(ratio, stretched->metric.step[axis] * space->inverse.step[axis]);
+    return ball_around(rules, space->metric, origin, range).radius * reciprocal(ratio);
 }
 
 /* The columns to search for balls up to one radius. The arrays are for y and z. */

@@ -4,9 +4,9 @@
 #ifndef PAIRMC_CHAIN_PAIR_H
 #define PAIRMC_CHAIN_PAIR_H
 
+#include "chain/metric.h"
 #include "model/forms/dsf.h"
 #include "model/observe.h"
-#include "model/pose.h"
 
 /* Lengths are in Potential.length_unit and energies in Potential.quantum. */
 typedef struct __attribute__((aligned(16))) {
@@ -21,75 +21,27 @@ typedef struct {
     float weight, inverse_cutoff;
 } PairStep;
 
+/* The Coulomb term is 1/r + slope r - factor polynomial(scale r^2 - 1). The slope is 0 in an Ewald
+ * sum, where the factor lets one polynomial serve any cutoff; otherwise the factor is 1. */
+typedef struct {
+    float cutoff2, scale, slope, factor;
+} Screening;
+
+PORTABLE Screening screening_of(double cutoff, float slope, float factor) {
+    Screening screening = {(float)(cutoff * cutoff), (float)(2 / (cutoff * cutoff)), slope, factor};
+    return screening;
+}
+
 typedef struct {
     double quantum, length_unit;
-    float overlap2; /* of the hard core; 0 for none */
-    /* The damped shifted force is 1/r + coulomb_slope r - polynomial(coulomb_scale r^2 - 1). */
-    float coulomb_cutoff2, coulomb_scale, coulomb_slope;
+    float overlap2;      /* of the hard core; 0 for none */
+    Screening screening; /* at the model's own cutoff */
     float coulomb_polynomial[COULOMB_TERMS];
     bool has_coulomb;
     /* Force shift, Coulomb or a hard core. Functions take this as a constant, `extended`, so that
      * plain Lennard-Jones compiles to less; where it is false, true gives the same bits. */
     bool is_extended;
 } Potential;
-
-/* The length of one grid step along each axis. */
-typedef struct {
-    float step[3];
-} Metric;
-
-typedef struct {
-    float d[3], r2;
-} Separation;
-
-PORTABLE Metric metric_of_box(const Potential *potential, Box box) {
-    Metric metric;
-    for (int axis = 0; axis < 3; axis++)
-        metric.step[axis] = (float)(box.edge[axis] / potential->length_unit * 0x1p-32);
-    return metric;
-}
-
-/* The one place where two positions become a separation. */
-PORTABLE Separation separation(Metric metric, Position a, Position b) {
-    Separation apart;
-    for (int axis = 0; axis < 3; axis++)
-        apart.d[axis] = (float)(int32_t)(a.at[axis] - b.at[axis]) * metric.step[axis];
-    apart.r2 = fmaf(apart.d[0], apart.d[0], fmaf(apart.d[1], apart.d[1], apart.d[2] * apart.d[2]));
-    return apart;
-}
-
-/* To the nearest integer, ties to even, for magnitudes below 2^51. */
-PORTABLE int64_t quantize(float value) {
-#if defined(__CUDA_ARCH__)
-    return __float2ll_rn(value);
-#else
-    return round_to_integer((double)value);
-#endif
-}
-
-/* Correctly rounded, for 2^-100 < value < 2^100. On the GPU this is true division without its
- * range checks; a test compares the two on every mantissa. */
-PORTABLE float reciprocal(float value) {
-#if defined(__CUDA_ARCH__)
-    float guess;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(value));
-    return fmaf(guess, fmaf(-value, guess, 1.0f), guess);
-#else
-    return 1.0f / value;
-#endif
-}
-
-/* Correctly rounded, in the same range and for the same reason. */
-PORTABLE float square_root(float value) {
-#if defined(__CUDA_ARCH__)
-    float inverse;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(value));
-    float root = value * inverse;
-    return fmaf(fmaf(-root, root, value), 0.5f * inverse, root);
-#else
-    return sqrtf(value);
-#endif
-}
 
 PORTABLE float outside_core(PairTerms terms, float r2) {
 #if defined(__CUDA_ARCH__)
@@ -100,8 +52,8 @@ PORTABLE float outside_core(PairTerms terms, float r2) {
 }
 
 /* `coulomb` says whether the Coulomb term is evaluated; it implies `extended`. */
-PORTABLE int64_t pair_energy(const Potential *potential, PairTerms terms, float r2, bool extended,
-                             bool coulomb) {
+PORTABLE int64_t pair_energy(const Potential *potential, Screening screening, PairTerms terms,
+                             float r2, bool extended, bool coulomb) {
     float clamped = outside_core(terms, r2);
     float inverse2 = reciprocal(clamped);
     float inverse6 = inverse2 * inverse2 * inverse2;
@@ -112,20 +64,20 @@ PORTABLE int64_t pair_energy(const Potential *potential, PairTerms terms, float 
     energy = fmaf(terms.core_slope, clamped - r2, energy);
     energy = r2 < terms.cutoff2 ? energy : 0;
     if (coulomb) {
-        float t = fmaf(potential->coulomb_scale, clamped, -1.0f);
+        float t = fmaf(screening.scale, clamped, -1.0f);
         float smooth = potential->coulomb_polynomial[COULOMB_TERMS - 1];
         UNROLLED
         for (int k = COULOMB_TERMS - 2; k >= 0; k--)
             smooth = fmaf(smooth, t, potential->coulomb_polynomial[k]);
-        float damped = fmaf(r, inverse2 + potential->coulomb_slope, -smooth);
-        energy = r2 < potential->coulomb_cutoff2 ? fmaf(terms.charge, damped, energy) : energy;
+        float damped = fmaf(r, inverse2 + screening.slope, -(screening.factor * smooth));
+        energy = r2 < screening.cutoff2 ? fmaf(terms.charge, damped, energy) : energy;
     }
     return quantize(energy);
 }
 
 /* -(du/dr) / r. Inside the core it keeps its value at the core's edge. */
-PORTABLE float pair_force(const Potential *potential, PairTerms terms, float r2, bool extended,
-                          bool coulomb) {
+PORTABLE float pair_force(const Potential *potential, Screening screening, PairTerms terms,
+                          float r2, bool extended, bool coulomb) {
     float clamped = outside_core(terms, r2);
     float inverse2 = reciprocal(clamped);
     float inverse6 = inverse2 * inverse2 * inverse2;
@@ -135,14 +87,14 @@ PORTABLE float pair_force(const Potential *potential, PairTerms terms, float r2,
         force = fmaf(-terms.force_shift, inverse, force);
     force = r2 < terms.cutoff2 ? force : 0;
     if (coulomb) {
-        float t = fmaf(potential->coulomb_scale, clamped, -1.0f);
+        float t = fmaf(screening.scale, clamped, -1.0f);
         float slope = 0;
         UNROLLED
         for (int k = COULOMB_TERMS - 1; k >= 1; k--)
             slope = fmaf(slope, t, (float)k * potential->coulomb_polynomial[k]);
-        float damped = fmaf(inverse, inverse2 - potential->coulomb_slope,
-                            2 * potential->coulomb_scale * slope);
-        force = r2 < potential->coulomb_cutoff2 ? fmaf(terms.charge, damped, force) : force;
+        float damped = fmaf(inverse, inverse2 - screening.slope,
+                            2 * screening.scale * screening.factor * slope);
+        force = r2 < screening.cutoff2 ? fmaf(terms.charge, damped, force) : force;
     }
     return force;
 }
@@ -158,33 +110,6 @@ PORTABLE float pair_impulse(PairTerms terms, PairStep step, float r2) {
 
 PORTABLE bool pair_is_capped(PairTerms terms, float r2) {
     return (r2 < terms.core2) & (r2 < terms.cutoff2);
-}
-
-/* A site's offset from its centre, in the box's frame and in length units. It does not depend on
- * the box, so a volume move scales centres alone. */
-typedef struct {
-    float d[3];
-} Offset;
-
-PORTABLE Offset site_offset(Orientation orientation, const double body[3]) {
-    double turned[3];
-    orientation_apply(orientation, body, turned);
-    Offset offset = {{(float)turned[0], (float)turned[1], (float)turned[2]}};
-    return offset;
-}
-
-/* Grid steps in a unit of length. */
-PORTABLE Metric metric_inverse(Metric metric) {
-    for (int axis = 0; axis < 3; axis++)
-        metric.step[axis] = reciprocal(metric.step[axis]);
-    return metric;
-}
-
-/* Sites lie on the grid too, so each pair of them has its own minimum image. */
-PORTABLE Position site_position(Metric inverse, Position centre, Offset offset) {
-    for (int axis = 0; axis < 3; axis++)
-        centre.at[axis] += (uint32_t)quantize(offset.d[axis] * inverse.step[axis]);
-    return centre;
 }
 
 #endif

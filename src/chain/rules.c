@@ -48,17 +48,17 @@ static PairTerms pair_terms(const Potential *potential, const Model *model, int 
 
 static void set_coulomb(Potential *potential, const Model *model) {
     double cutoff = model->cutoff / potential->length_unit;
-    dsf_fit(model->alpha * potential->length_unit, cutoff, &potential->coulomb_slope,
-            potential->coulomb_polynomial);
-    potential->coulomb_cutoff2 = (float)(cutoff * cutoff);
-    potential->coulomb_scale = (float)(2 / (cutoff * cutoff));
+    float slope;
+    dsf_fit(model->alpha * potential->length_unit, cutoff,
+            model->electrostatics == ELECTROSTATICS_DSF, &slope, potential->coulomb_polynomial);
+    potential->screening = screening_of(cutoff, slope, 1);
 }
 
 static Potential potential_of(const Model *model) {
     Potential potential = {
         .quantum = energy_unit(model) * power_of_two(-QUANTUM_BITS),
         .length_unit = power_of_two(binary_exponent(model_largest_sigma(model))),
-        .has_coulomb = model->electrostatics == ELECTROSTATICS_DSF,
+        .has_coulomb = model->electrostatics != ELECTROSTATICS_NONE,
     };
     double overlap = model->overlap_radius / potential.length_unit;
     potential.overlap2 = (float)(overlap * overlap);
@@ -69,9 +69,20 @@ static Potential potential_of(const Model *model) {
     return potential;
 }
 
-static Shape shape_of(const Species *species, double length_unit) {
+/* 1 if there is none. */
+static double largest_charge(const Model *model) {
+    double largest = 0;
+    for (int type = 0; type < model->type_count; type++)
+        largest = fmax(largest, fabs(model->types[type].charge));
+    return largest > 0 ? largest : 1;
+}
+
+static Shape shape_of(const Model *model, const Species *species, double length_unit) {
     Shape shape = {.site_count = species->site_count};
     for (int k = 0; k < species->site_count; k++) {
+        shape.charge[k] =
+            (float)(model->types[species->site_type[k]].charge / largest_charge(model));
+        shape.net_charge += shape.charge[k];
         shape.site_type[k] = species->site_type[k];
         for (int axis = 0; axis < 3; axis++)
             shape.site_offset[k][axis] = species->site_offset[k][axis] / length_unit;
@@ -99,9 +110,14 @@ void rules_create(Rules *rules, Tables *tables, const Model *model,
         .tallies = tally_layout(model, observe),
         .tail_energy_volume = composition_tail_energy_volume(model, counts),
         .longest_width = MAX_EDGE_IN_SIGMA * model_largest_sigma(model),
+        .has_waves = model->electrostatics == ELECTROSTATICS_EWALD,
+        .coulomb_cutoff = model->cutoff,
+        .alpha = model->alpha,
+        .charge_energy = model->coulomb_constant * largest_charge(model) * largest_charge(model) /
+                         potential.quantum,
     };
     for (int s = 0; s < model->species_count; s++)
-        tables->shapes[s] = shape_of(&model->species[s], unit);
+        tables->shapes[s] = shape_of(model, &model->species[s], unit);
     for (int a = 0; a < model->type_count; a++)
         for (int b = 0; b < model->type_count; b++)
             tables->pairs[a * model->type_count + b] = pair_terms(&potential, model, a, b);

@@ -16,13 +16,14 @@ typedef struct {
     int site_count;
     int site_type[MAX_SITES];
     double site_offset[MAX_SITES][3];
+    float charge[MAX_SITES], net_charge; /* as fractions of the model's largest charge */
 } Shape;
 
 /* Small enough to be a kernel's argument. Lengths in float are in Potential.length_unit. */
 typedef struct {
     Potential potential;
     int species_count, type_count, most_sites;
-    float range;    /* sites farther apart do not interact */
+    float range;    /* the least that Space.range can be */
     float diameter; /* the most by which two centres can be farther apart than two of their sites */
     float neighbor_radius, neighbor2;
     float rdf_range, rdf_bins_per_length;
@@ -35,6 +36,10 @@ typedef struct {
     Transfers transfers;
     double log_open_species; /* of their number */
     double tail_unit;
+    /* For an Ewald sum, with the deck's lengths: */
+    bool has_waves;
+    double coulomb_cutoff, alpha; /* the model's */
+    double charge_energy;         /* in quanta, of two of the largest charges a unit apart */
 } Rules;
 
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef PAIRMC_CHAIN_SAMPLE_H
 #define PAIRMC_CHAIN_SAMPLE_H
 
-#include "chain/decide.h"
+#include "chain/waves.h"
 
-/* Each is over pairs, counted once. */
+/* Each is over pairs, counted once; an Ewald sum adds its other terms to the first two. */
 typedef enum {
     SUM_ENERGY,
     SUM_VIRIAL,                     /* three axes */
@@ -19,6 +19,7 @@ typedef struct {
     Box box;
     uint32_t counts[MAX_SPECIES];
     Wide sums[SUM_COUNT];
+    bool has_too_strong_wave;
 } RawSample;
 
 /* Boltzmann factors span hundreds of binary orders, so each is cut to 32 bits and added into the
@@ -49,14 +50,8 @@ PORTABLE WeightTerm insertion_weight(const Rules *rules, double temperature, Cha
 }
 
 /* Sites farther apart add to no sum. */
-PORTABLE float sample_range(const Rules *rules) {
-    return rules->range > rules->neighbor_radius ? rules->range : rules->neighbor_radius;
-}
-
-/* The separation of two centres along an axis, in the image in which their sites are `d` apart.
- * `lever` is the difference of the sites' offsets, in grid steps. */
-PORTABLE float centre_separation(float d, uint32_t lever, float step) {
-    return fmaf(-(float)(int32_t)lever, step, d);
+PORTABLE float sample_range(const Rules *rules, float range) {
+    return range > rules->neighbor_radius ? range : rules->neighbor_radius;
 }
 
 PORTABLE int64_t virial_term(float force, float d, float centre_d) {

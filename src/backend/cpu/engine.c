@@ -1,4 +1,5 @@
 /* The `cpu` backend's table: each chain is serial, and threads share out the chains. */
+#include "backend/cpu/ewald.h"
 #include "backend/cpu/measure.h"
 #include "backend/cpu/transfers.h"
 #include "backend/exact.h"
@@ -11,6 +12,7 @@
 typedef struct {
     Configuration configuration;
     Wide energy;
+    EwaldChoice ewald;
 } CpuChain;
 
 typedef struct {
@@ -118,25 +120,32 @@ static Engine *cpu_create(const EngineSetup *setup, Error *error) {
 }
 
 /* Between spans, the first workspace has room for every chain. */
-static bool place(CpuEngine *engine, int chain, const Configuration *configuration, Error *error) {
-    return configuration_copy(&engine->chains[chain].configuration, configuration, error) &&
+static bool place(CpuEngine *engine, int chain, const Configuration *configuration,
+                  const ChainState *state, Error *error) {
+    engine->chains[chain].ewald = state->ewald;
+    return check_waves(&state->ewald, error) &&
+           configuration_copy(&engine->chains[chain].configuration, configuration, error) &&
            (workspace_reserve(engine->workspaces, configuration->count) || fail_memory(error));
 }
 
-static RawSample fresh_sums(CpuEngine *engine, int chain) {
-    workspace_sort(engine->workspaces, &engine->chains[chain].configuration, NULL);
-    return cpu_measure_pairs(engine->workspaces);
+/* Sorts a chain into the first workspace. */
+static Workspace *take_up(CpuEngine *engine, int chain) {
+    CpuChain *own = &engine->chains[chain];
+    cpu_ewald_begin(engine->workspaces, &own->ewald, &own->configuration);
+    workspace_sort(engine->workspaces, &own->configuration, NULL);
+    return engine->workspaces;
 }
 
 static bool cpu_load(Engine *base, int chain, const Configuration *configuration, ChainState *state,
                      Error *error) {
     CpuEngine *engine = (CpuEngine *)base;
-    if (!place(engine, chain, configuration, error))
+    if (!place(engine, chain, configuration, state, error))
         return false;
     state->box = configuration->box;
     configuration_count_species(configuration, state->counts);
-    engine->chains[chain].energy = wide_normalize(fresh_sums(engine, chain).sums[SUM_ENERGY]);
-    return true;
+    RawSample fresh = cpu_measure(take_up(engine, chain));
+    engine->chains[chain].energy = wide_normalize(fresh.sums[SUM_ENERGY]);
+    return check_start(&fresh, error);
 }
 
 static bool cpu_fetch(Engine *base, int chain, Configuration *configuration, Error *error) {
@@ -154,7 +163,7 @@ static void take_sample(CpuEngine *engine, const CpuBox *box, int chain, uint64_
     const ChainState *state = box->state;
     workspace_sort(work, box->configuration, NULL);
     rules_pair_steps(&engine->rules, engine->setup.model, state->temperature, work->steps);
-    RawSample raw = cpu_measure_pairs(work);
+    RawSample raw = cpu_measure(work);
     WeightSum weights[MAX_SPECIES];
     cpu_insert(work, state, done, weights);
     cpu_tally(work, tallies_of(engine, chain));
@@ -196,6 +205,8 @@ static bool run_chain(CpuEngine *engine, int first, const Span *span, const Span
         boxes[b] = (CpuBox){&engine->workspaces[omp_get_thread_num() * box_count + b],
                             &own[b].configuration, &own_states[b], own[b].energy};
         had_memory &= workspace_reserve(boxes[b].work, own[b].configuration.count);
+        if (had_memory)
+            cpu_ewald_begin(boxes[b].work, &own[b].ewald, boxes[b].configuration);
     }
     for (uint64_t sweep = part->first; sweep < part->first + part->count; sweep++) {
         if (!had_memory || has_fault(boxes, box_count))
@@ -209,7 +220,8 @@ static bool run_chain(CpuEngine *engine, int first, const Span *span, const Span
                 &samples[(uint64_t)(first + b) * span_sample_count(span) + (uint64_t)index]);
     }
     for (int b = 0; b < box_count; b++) {
-        engine->chains[first + b] = (CpuChain){own[b].configuration, boxes[b].energy};
+        own[b].energy = wide_normalize(wide_add(boxes[b].energy, cpu_ewald_carry(boxes[b].work)));
+        engine->chains[first + b] = own[b];
         states[first + b] = own_states[b];
     }
     return had_memory;
@@ -268,7 +280,7 @@ static bool cpu_drain(Engine *base, int chain, uint64_t *tallies, Error *error) 
 static bool cpu_audit(Engine *base, int chain, Audit *audit, Error *error) {
     (void)error;
     CpuEngine *engine = (CpuEngine *)base;
-    RawSample fresh = fresh_sums(engine, chain);
+    RawSample fresh = cpu_measure(take_up(engine, chain));
     *audit = audit_of(&engine->rules, &fresh, engine->chains[chain].energy);
     return true;
 }
@@ -277,9 +289,8 @@ static bool cpu_energy_changes(Engine *base, int chain, const Proposal *proposal
                                double *changes, Error *error) {
     (void)error;
     CpuEngine *engine = (CpuEngine *)base;
-    Workspace *work = engine->workspaces;
-    Configuration *configuration = &engine->chains[chain].configuration;
-    workspace_sort(work, configuration, NULL);
+    Workspace *work = take_up(engine, chain);
+    const Configuration *configuration = &engine->chains[chain].configuration;
     for (size_t k = 0; k < count; k++) {
         uint32_t molecule = proposals[k].molecule;
         Body from = workspace_body(work, molecule);
@@ -295,11 +306,12 @@ static bool cpu_submit_frame(Engine *base, const Configuration *frame, const Cha
                              uint64_t sweep, Error *error) {
     CpuEngine *engine = (CpuEngine *)base;
     double start = clock_seconds();
-    if (!place(engine, 0, frame, error))
+    if (!place(engine, 0, frame, state, error))
         return false;
     uint64_t turn = engine->submitted++ % FRAMES_IN_FLIGHT;
     ChainState own = *state;
     CpuBox box = {engine->workspaces, &engine->chains[0].configuration, &own, {0, 0}};
+    cpu_ewald_begin(box.work, &state->ewald, box.configuration);
     take_sample(engine, &box, 0, sweep, &engine->frames[turn]);
     engine->frame_seconds[turn] = clock_seconds() - start;
     return true;

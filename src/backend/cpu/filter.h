@@ -14,11 +14,14 @@
 enum { LANES = 16 };
 
 PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
-    __m512 r2 = _mm512_setzero_ps();
+    __m512 steps[3], r2 = _mm512_setzero_ps();
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = _mm512_cvtepi32_ps(_mm512_sub_epi32(
+            _mm512_loadu_si512(all->at[axis] + k), _mm512_set1_epi32((int)ball.centre.at[axis])));
     for (int axis = 0; axis < 3; axis++) {
-        __m512i apart = _mm512_sub_epi32(_mm512_loadu_si512(all->at[axis] + k),
-                                         _mm512_set1_epi32((int)ball.centre.at[axis]));
-        __m512 d = _mm512_mul_ps(_mm512_cvtepi32_ps(apart), _mm512_set1_ps(metric.step[axis]));
+        __m512 d = _mm512_mul_ps(steps[axis], _mm512_set1_ps(metric.step[axis]));
+        for (int later = axis + 1; metric.is_tilted && later < 3; later++)
+            d = _mm512_fmadd_ps(steps[later], _mm512_set1_ps(metric.tilt[axis + later - 1]), d);
         r2 = _mm512_fmadd_ps(d, d, r2);
     }
     return _mm512_cmp_ps_mask(r2, _mm512_set1_ps(ball.radius * ball.radius), _CMP_LT_OQ);
@@ -42,11 +45,14 @@ PORTABLE __m256i load_words(const uint32_t *words) {
 }
 
 PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
-    __m256 r2 = _mm256_setzero_ps();
+    __m256 steps[3], r2 = _mm256_setzero_ps();
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = _mm256_cvtepi32_ps(_mm256_sub_epi32(
+            load_words(all->at[axis] + k), _mm256_set1_epi32((int)ball.centre.at[axis])));
     for (int axis = 0; axis < 3; axis++) {
-        __m256i apart = _mm256_sub_epi32(load_words(all->at[axis] + k),
-                                         _mm256_set1_epi32((int)ball.centre.at[axis]));
-        __m256 d = _mm256_mul_ps(_mm256_cvtepi32_ps(apart), _mm256_set1_ps(metric.step[axis]));
+        __m256 d = _mm256_mul_ps(steps[axis], _mm256_set1_ps(metric.step[axis]));
+        for (int later = axis + 1; metric.is_tilted && later < 3; later++)
+            d = _mm256_fmadd_ps(steps[later], _mm256_set1_ps(metric.tilt[axis + later - 1]), d);
         r2 = _mm256_fmadd_ps(d, d, r2);
     }
     return (uint32_t)_mm256_movemask_ps(

@@ -17,6 +17,22 @@ typedef struct {
     uint32_t count;
 } Points;
 
+/* A molecule's sites on the grid. */
+typedef struct {
+    const Shape *shape;
+    Position centre;
+    Position site[MAX_SITES];
+} Body;
+
+/* The waves of an Ewald sum in one box. */
+typedef struct {
+    uint32_t count;
+    int32_t n[3][MAX_WAVES + VECTOR_PADDING];
+    float amplitude[MAX_WAVES + VECTOR_PADDING];
+    Share factors[MAX_WAVES];
+    int64_t own[MAX_SPECIES]; /* see own_energy */
+} Spectrum;
+
 /* Molecules sorted by cell. */
 typedef struct {
     Cells cells;
@@ -40,23 +56,30 @@ typedef struct {
     /* The trials of TRIAL_BATCH molecules, from `first` on. */
     void (*draw)(Stream stream, uint64_t sweep, uint32_t first, DrawBatch *batch);
     /* Finds the centres in a ball, from `first_slot` on, apart from molecule `skipped`. */
-    void (*find)(const CellList *list, Metric metric, Ball ball, uint32_t first_slot,
+    void (*find)(const CellList *list, const Space *space, Ball ball, uint32_t first_slot,
                  uint32_t skipped, Points *found);
     /* Splits atoms by species. Their `molecule` entries are used up. */
     void (*group)(Points *atoms, const uint8_t *species, int species_count, Points *groups);
     /* What moving the site from `from` to `to` changes. */
-    Change (*move)(const Pairing *pairing, Metric metric, Position from, Position to);
+    Change (*move)(const Pairing *pairing, const Space *space, Position from, Position to);
     /* What adding the site changes. */
-    Change (*insert)(const Pairing *pairing, Metric metric, Position site);
+    Change (*insert)(const Pairing *pairing, const Space *space, Position site);
     /* Adds the pairs to every sum but SUM_NEIGHBORS. `offsets` are the sites' from their centres,
      * as `offset` is the lone site's; NULL for atoms. */
-    void (*measure)(const Pairing *pairing, Metric metric, PairStep step, Position site,
+    void (*measure)(const Pairing *pairing, const Space *space, PairStep step, Position site,
                     Position offset, const Points *offsets, int64_t sums[SUM_COUNT]);
     /* How many of the points lie within a radius of `site`. */
     uint32_t (*count)(const Points *points, Metric metric, Position site, float radius2);
     /* Adds the points' distances from `site` to one type pair's histogram. */
     void (*histogram)(const Rules *rules, const Points *points, Metric metric, Position site,
                       uint64_t *bins);
+    /* Adds a multiple of the body's share of each wave to `sums`. */
+    void (*add_shares)(const Spectrum *spectrum, const Body *body, int times, Share *sums);
+    /* The sum of share_cost over the waves. */
+    int64_t (*cost_of_shares)(const Spectrum *spectrum, const Share *change, bool is_there);
+    /* The sum of add_site_virial over the waves and the body's sites. */
+    void (*add_body_virial)(const Spectrum *spectrum, Metric inverse, const Body *body,
+                            const Offset *offsets, int64_t virial[3]);
 } Loops;
 
 extern const Loops loops_baseline, loops_avx2, loops_avx512;

@@ -1,7 +1,7 @@
 #include "backend/cpu/filter.h"
 
 /* Runs are listed before any is filtered, so that their arithmetic overlaps. */
-enum { RUNS_AT_ONCE = 64 };
+enum { RUNS_AT_ONCE = 64, WAVES_AT_ONCE = 256 };
 
 /* Stands in for the distance to a lane past the end: beyond any cutoff, yet in reciprocal's range.
  */
@@ -14,8 +14,8 @@ static void draw(Stream stream, uint64_t sweep, uint32_t first, DrawBatch *batch
         batch->allowance[k] = (float)trial_allowance(batch->draw[k]);
 }
 
-static void find(const CellList *list, Metric metric, Ball ball, uint32_t first_slot,
-                 uint32_t skipped, Points *found) {
+PORTABLE void find_loop(const CellList *list, Metric metric, Ball ball, uint32_t first_slot,
+                        uint32_t skipped, Points *found) {
     const Points all = list->centres;
     Points kept = *found;
     kept.count = 0;
@@ -45,6 +45,15 @@ static void find(const CellList *list, Metric metric, Ball ball, uint32_t first_
     found->count = kept.count;
 }
 
+static void find(const CellList *list, const Space *space, Ball ball, uint32_t first_slot,
+                 uint32_t skipped, Points *found) {
+    Metric metric = space_ball_metric(space, ball.radius);
+    if (metric.is_tilted)
+        find_loop(list, metric_with_tilt(metric, true), ball, first_slot, skipped, found);
+    else
+        find_loop(list, metric_with_tilt(metric, false), ball, first_slot, skipped, found);
+}
+
 static void group(Points *atoms, const uint8_t *species, int species_count, Points *groups) {
     const Points all = *atoms;
     for (uint32_t k = 0; k < all.count; k++)
@@ -69,8 +78,10 @@ PORTABLE float distance2(Metric metric, Position site, const Points *sites, int 
     return k < (int)sites->count ? r2 : FAR_AWAY2;
 }
 
-PORTABLE Change change_loop(const Pairing *pairing, Metric metric, Position from, Position to,
-                            bool is_move, bool extended, bool coulomb) {
+PORTABLE Change change_loop(const Pairing *pairing, const Space *space, Position from, Position to,
+                            bool is_move, bool tilted, bool extended, bool coulomb) {
+    const Metric metric = metric_with_tilt(space->metric, tilted);
+    const Screening screening = space->screening;
     const Potential potential = *pairing->potential;
     const PairTerms terms = pairing->terms;
     const Points sites = *pairing->sites;
@@ -79,11 +90,11 @@ PORTABLE Change change_loop(const Pairing *pairing, Metric metric, Position from
     int32_t entered = 0, left = 0;
     for (int k = 0; k < whole_vectors(&sites); k++) {
         float after = distance2(metric, to, &sites, k);
-        gained += pair_energy(&potential, terms, after, extended, coulomb);
+        gained += pair_energy(&potential, screening, terms, after, extended, coulomb);
         entered += extended && after < potential.overlap2;
         if (is_move) {
             float before = distance2(metric, from, &sites, k);
-            lost += pair_energy(&potential, terms, before, extended, coulomb);
+            lost += pair_energy(&potential, screening, terms, before, extended, coulomb);
             left += extended && before < potential.overlap2;
         }
     }
@@ -91,26 +102,30 @@ PORTABLE Change change_loop(const Pairing *pairing, Metric metric, Position from
 }
 
 /* Each call has constant flags, and so becomes a loop of its own. */
-PORTABLE Change change_by_kind(const Pairing *pairing, Metric metric, Position from, Position to,
-                               bool is_move) {
+PORTABLE Change change_by_kind(const Pairing *pairing, const Space *space, Position from,
+                               Position to, bool is_move, bool tilted) {
     if (!pairing->potential->is_extended)
-        return change_loop(pairing, metric, from, to, is_move, false, false);
+        return change_loop(pairing, space, from, to, is_move, tilted, false, false);
     if (pairing->terms.charge == 0)
-        return change_loop(pairing, metric, from, to, is_move, true, false);
-    return change_loop(pairing, metric, from, to, is_move, true, true);
+        return change_loop(pairing, space, from, to, is_move, tilted, true, false);
+    return change_loop(pairing, space, from, to, is_move, tilted, true, true);
 }
 
-static Change move(const Pairing *pairing, Metric metric, Position from, Position to) {
-    return change_by_kind(pairing, metric, from, to, true);
+static Change move(const Pairing *pairing, const Space *space, Position from, Position to) {
+    return space->metric.is_tilted ? change_by_kind(pairing, space, from, to, true, true)
+                                   : change_by_kind(pairing, space, from, to, true, false);
 }
 
-static Change insert(const Pairing *pairing, Metric metric, Position site) {
-    return change_by_kind(pairing, metric, site, site, false);
+static Change insert(const Pairing *pairing, const Space *space, Position site) {
+    return space->metric.is_tilted ? change_by_kind(pairing, space, site, site, false, true)
+                                   : change_by_kind(pairing, space, site, site, false, false);
 }
 
-PORTABLE void measure_loop(const Pairing *pairing, Metric metric, PairStep step, Position site,
+PORTABLE void measure_loop(const Pairing *pairing, const Space *space, PairStep step, Position site,
                            Position offset, const Points *offsets, int64_t sums[SUM_COUNT],
-                           bool has_offsets, bool extended, bool coulomb) {
+                           bool has_offsets, bool tilted, bool extended) {
+    const Metric metric = metric_with_tilt(space->metric, tilted);
+    const Screening screening = space->screening;
     const Potential potential = *pairing->potential;
     const PairTerms terms = pairing->terms;
     const Points sites = *pairing->sites, arms = has_offsets ? *offsets : sites;
@@ -119,15 +134,15 @@ PORTABLE void measure_loop(const Pairing *pairing, Metric metric, PairStep step,
     for (int k = 0; k < whole_vectors(&sites); k++) {
         Separation apart = separation(metric, site, points_get(&sites, (size_t)k));
         float r2 = distance2(metric, site, &sites, k);
-        float force = pair_force(&potential, terms, r2, extended, coulomb);
+        float force = pair_force(&potential, screening, terms, r2, extended, extended);
         float impulse = pair_impulse(terms, step, r2);
-        energy += pair_energy(&potential, terms, r2, extended, coulomb);
+        energy += pair_energy(&potential, screening, terms, r2, extended, extended);
+        Position lever = {{offset.at[0] - arms.at[0][k], offset.at[1] - arms.at[1][k],
+                           offset.at[2] - arms.at[2][k]}};
+        Offset centres = centre_separation(metric, apart, lever);
         UNROLLED
         for (int axis = 0; axis < 3; axis++) {
-            float d = apart.d[axis], centre_d = d;
-            if (has_offsets)
-                centre_d =
-                    centre_separation(d, offset.at[axis] - arms.at[axis][k], metric.step[axis]);
+            float d = apart.d[axis], centre_d = has_offsets ? centres.d[axis] : d;
             virial[axis] += virial_term(force, d, centre_d);
             impulsive[axis] += virial_term(impulse, d, centre_d);
         }
@@ -144,21 +159,21 @@ PORTABLE void measure_loop(const Pairing *pairing, Metric metric, PairStep step,
     }
 }
 
-static void measure(const Pairing *pairing, Metric metric, PairStep step, Position site,
+static void measure(const Pairing *pairing, const Space *space, PairStep step, Position site,
                     Position offset, const Points *offsets, int64_t sums[SUM_COUNT]) {
     if (offsets)
-        measure_loop(pairing, metric, step, site, offset, offsets, sums, true, true, true);
-    else if (pairing->potential->is_extended)
-        measure_loop(pairing, metric, step, site, offset, NULL, sums, false, true, true);
+        measure_loop(pairing, space, step, site, offset, offsets, sums, true, true, true);
+    else if (pairing->potential->is_extended || space->metric.is_tilted)
+        measure_loop(pairing, space, step, site, offset, NULL, sums, false, true, true);
     else
-        measure_loop(pairing, metric, step, site, offset, NULL, sums, false, false, false);
+        measure_loop(pairing, space, step, site, offset, NULL, sums, false, false, false);
 }
 
 static uint32_t count(const Points *points, Metric metric, Position site, float radius2) {
     const Points own = *points;
     uint32_t inside = 0;
     for (int k = 0; k < whole_vectors(&own); k++)
-        inside += distance2(metric, site, &own, k) < radius2;
+        inside += distance2(metric_with_tilt(metric, true), site, &own, k) < radius2;
     return inside;
 }
 
@@ -171,10 +186,69 @@ static void histogram(const Rules *rules, const Points *points, Metric metric, P
     }
 }
 
+PORTABLE WaveNumber number_of(const Spectrum *spectrum, size_t w) {
+    return (WaveNumber){{spectrum->n[0][w], spectrum->n[1][w], spectrum->n[2][w]}};
+}
+
+static void add_shares(const Spectrum *restrict spectrum, const Body *body, int times,
+                       Share *restrict sums) {
+    const Shape *shape = body->shape;
+    for (size_t first = 0; first < spectrum->count; first += WAVES_AT_ONCE) {
+        const size_t left = spectrum->count - first,
+                     waves = left < WAVES_AT_ONCE ? left : WAVES_AT_ONCE;
+        const size_t padded = (waves + LANES - 1) / LANES * LANES;
+        float re[WAVES_AT_ONCE], im[WAVES_AT_ONCE];
+        for (size_t w = 0; w < WAVES_AT_ONCE; w++)
+            re[w] = shape->net_charge, im[w] = 0;
+        for (int k = 0; k < shape->site_count; k++) {
+            const float charge = shape->charge[k];
+            const Position site = body->site[k];
+            if (charge == 0)
+                continue;
+            for (size_t w = 0; w < padded; w++) {
+                Phasor sum = phasor_add((Phasor){re[w], im[w]}, number_of(spectrum, first + w),
+                                        site, charge);
+                re[w] = sum.re, im[w] = sum.im;
+            }
+        }
+        for (size_t w = 0; w < waves; w++) {
+            Share *sum = &sums[first + w];
+            Share more =
+                share_add((Share){sum->re, sum->im}, times,
+                          share_of((Phasor){re[w], im[w]}, spectrum->amplitude[first + w]));
+            sum->re = more.re, sum->im = more.im;
+        }
+    }
+}
+
+static int64_t cost_of_shares(const Spectrum *spectrum, const Share *change, bool is_there) {
+    int64_t cost = 0;
+    for (size_t w = 0; w < spectrum->count; w++)
+        cost = share_cost(cost, spectrum->factors[w], change[w], is_there);
+    return cost;
+}
+
+static void add_body_virial(const Spectrum *spectrum, Metric inverse, const Body *body,
+                            const Offset *offsets, int64_t virial[3]) {
+    int64_t sums[3] = {0};
+    for (int k = 0; k < body->shape->site_count; k++) {
+        const float charge = body->shape->charge[k];
+        const Position site = body->site[k];
+        const Offset offset = offsets[k];
+        for (size_t w = 0; w < spectrum->count; w++)
+            add_site_virial(inverse, (Wave){number_of(spectrum, w), spectrum->amplitude[w]},
+                            spectrum->factors[w], site, charge, offset, sums);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        virial[axis] += sums[axis];
+}
+
 #define JOIN(a, b) a##b
 #define LOOPS_OF(level) JOIN(loops_, level)
 #ifndef SIMD_LEVEL
 #define SIMD_LEVEL baseline
 #endif
 
-const Loops LOOPS_OF(SIMD_LEVEL) = {draw, find, group, move, insert, measure, count, histogram};
+const Loops LOOPS_OF(SIMD_LEVEL) = {draw,       find,           group,          move,
+                                    insert,     measure,        count,          histogram,
+                                    add_shares, cost_of_shares, add_body_virial};

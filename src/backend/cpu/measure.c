@@ -1,39 +1,40 @@
 #include "backend/cpu/measure.h"
 
+#include "backend/cpu/ewald.h"
+
 /* Finds the molecules in later slots, so that each pair comes up once. */
 static Body find_later(Workspace *work, uint32_t slot, float range) {
     Body body = workspace_body(work, work->list.centres.molecule[slot]);
-    workspace_find(work, ball_around(work->rules, work->metric, body.centre, range), slot + 1,
-                   NO_MOLECULE);
+    workspace_find(work, workspace_ball(work, &body, range), slot + 1, NO_MOLECULE);
     return body;
 }
 
 static uint32_t count_found_neighbors(const Workspace *work, const Body *body) {
     const Rules *rules = work->rules;
     if (!work->sites)
-        return work->loops->count(&work->found, work->metric, body->centre, rules->neighbor2);
+        return work->loops->count(&work->found, work->space.metric, body->centre, rules->neighbor2);
     uint32_t neighbors = 0;
     for (uint32_t k = 0; k < work->found.count; k++) {
         Position site = work->sites[(size_t)work->found.molecule[k] * (size_t)rules->most_sites];
-        neighbors += separation(work->metric, body->site[0], site).r2 < rules->neighbor2;
+        neighbors += separation(work->space.metric, body->site[0], site).r2 < rules->neighbor2;
     }
     return neighbors;
 }
 
-RawSample cpu_measure_pairs(Workspace *work) {
+RawSample cpu_measure(Workspace *work) {
     const Rules *rules = work->rules;
     RawSample raw = {0};
     raw.box = work->configuration->box;
     configuration_count_species(work->configuration, raw.counts);
     for (uint32_t slot = 0; slot < work->configuration->count; slot++) {
-        Body body = find_later(work, slot, sample_range(rules));
+        Body body = find_later(work, slot, sample_range(rules, work->space.range));
         workspace_group(work, true);
         int64_t sums[SUM_COUNT] = {[SUM_NEIGHBORS] = count_found_neighbors(work, &body)};
         for (int k = 0; k < body.shape->site_count; k++) {
             const PairStep *steps = &work->steps[body.shape->site_type[k] * rules->type_count];
             for (int type = 0; type < rules->type_count; type++) {
                 Pairing pairing = workspace_pairing(work, &body, k, type);
-                work->loops->measure(&pairing, work->metric, steps[type], body.site[k],
+                work->loops->measure(&pairing, &work->space, steps[type], body.site[k],
                                      position_minus(body.site[k], body.centre),
                                      work->sites ? &work->offsets_by_type[type] : NULL, sums);
             }
@@ -41,6 +42,7 @@ RawSample cpu_measure_pairs(Workspace *work) {
         for (int sum = 0; sum < SUM_COUNT; sum++)
             raw.sums[sum] = wide_add(raw.sums[sum], sums[sum]);
     }
+    cpu_ewald_measure(work, &raw);
     return raw;
 }
 
@@ -51,7 +53,7 @@ static void tally_distances(Workspace *work, uint32_t slot, uint64_t *tallies) {
     for (int k = 0; k < body.shape->site_count; k++) {
         for (int type = 0; type < rules->type_count; type++) {
             work->loops->histogram(rules, workspace_pairing(work, &body, k, type).sites,
-                                   work->metric, body.site[k],
+                                   work->space.metric, body.site[k],
                                    tallies + rdf_tally(rules, body.shape->site_type[k], type, 0));
         }
     }
@@ -60,8 +62,7 @@ static void tally_distances(Workspace *work, uint32_t slot, uint64_t *tallies) {
 static void tally_neighbors(Workspace *work, uint32_t molecule, uint64_t *tallies) {
     const Rules *rules = work->rules;
     Body body = workspace_body(work, molecule);
-    workspace_find(work, ball_around(rules, work->metric, body.centre, rules->neighbor_radius), 0,
-                   molecule);
+    workspace_find(work, workspace_ball(work, &body, rules->neighbor_radius), 0, molecule);
     tallies[neighbor_tally(rules, count_found_neighbors(work, &body))]++;
 }
 
@@ -115,11 +116,11 @@ void cpu_insert(Workspace *work, const ChainState *state, uint64_t done, WeightS
                 workspace_place(work, species, insertion_position(state->stream, done, species, k),
                                 work->sites ? insertion_orientation(state->stream, done, species, k)
                                             : orientation_identity());
-            workspace_find(work, ball_around(rules, work->metric, body.centre, rules->range), 0,
-                           NO_MOLECULE);
+            workspace_find(work, workspace_ball(work, &body, work->space.range), 0, NO_MOLECULE);
             workspace_group(work, false);
-            WeightTerm term = insertion_weight(rules, state->temperature,
-                                               workspace_insert(work, &body, work->metric));
+            WeightTerm term = insertion_weight(
+                rules, state->temperature,
+                cpu_ewald_insert(work, &body, false, workspace_insert(work, &body, &work->space)));
             weights[species].limb[term.limb] += term.bits & 0xffffffff;
             weights[species].limb[term.limb + 1] += term.bits >> 32;
         }

@@ -4,8 +4,8 @@
 
 #include "backend/cpu/workspace.h"
 
-/* The sums over pairs. Needs the workspace's `steps`. */
-RawSample cpu_measure_pairs(Workspace *work);
+/* The sums of a sample. Needs the workspace's `steps`. */
+RawSample cpu_measure(Workspace *work);
 
 /* Adds to every histogram that is on. */
 void cpu_tally(Workspace *work, uint64_t *tallies);

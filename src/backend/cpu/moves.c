@@ -1,11 +1,13 @@
 #include "backend/cpu/moves.h"
 
+#include "backend/cpu/ewald.h"
 #include "chain/transfer.h"
 
 Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, const Body *to) {
     const Rules *rules = work->rules;
-    Ball ball = ball_around(rules, work->metric, from->centre, rules->range);
-    workspace_find(work, ball_sweep(work->metric, ball, position_minus(to->centre, from->centre)),
+    Ball ball = workspace_ball(work, from, work->space.range);
+    workspace_find(work,
+                   ball_sweep(work->space.metric, ball, position_minus(to->centre, from->centre)),
                    0, molecule);
     workspace_group(work, false);
     Change change = {0, 0};
@@ -13,10 +15,10 @@ Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, con
         for (int type = 0; type < rules->type_count; type++) {
             Pairing pairing = workspace_pairing(work, from, k, type);
             change = change_plus(
-                change, work->loops->move(&pairing, work->metric, from->site[k], to->site[k]));
+                change, work->loops->move(&pairing, &work->space, from->site[k], to->site[k]));
         }
     }
-    return change;
+    return cpu_ewald_move(work, from, to, change);
 }
 
 static void try_move(Workspace *work, ChainState *state, uint32_t molecule, Draw draw,
@@ -38,6 +40,7 @@ static void try_move(Workspace *work, ChainState *state, uint32_t molecule, Draw
     if (!count_move(state, kind, species, move_is_accepted(change, threshold)))
         return;
     *energy = wide_add(*energy, change.energy);
+    cpu_ewald_accept(work, 1);
     workspace_commit(work, molecule, &to, kind == MOVE_ROTATE ? &orientation : NULL);
 }
 
@@ -69,18 +72,18 @@ static Scaling scale(const CpuBox *box, VolumeTrial trial) {
     Workspace *work = box->work;
     const Rules *rules = work->rules;
     workspace_sort(work, box->configuration, NULL);
-    Metric scaled = metric_of_box(&rules->potential, trial.box), inverse = metric_inverse(scaled);
-    Scaling scaling = {.trial = trial};
+    const Space scaled = space_of(rules, &box->state->ewald, trial.box);
+    const float radius = radius_in_both(rules, &work->space, &scaled);
+    Scaling scaling = {.trial = trial, .energy = cpu_ewald_stretch(work, trial.box, &scaled)};
     for (uint32_t slot = 0; slot < box->configuration->count; slot++) {
         uint32_t molecule = work->list.centres.molecule[slot];
         Body before = workspace_body(work, molecule);
-        Body after = workspace_body_in(work, molecule, inverse);
-        workspace_find(work, ball_in_both(rules, work->metric, scaled, before.centre), slot + 1,
-                       NO_MOLECULE);
+        Body after = workspace_body_in(work, molecule, &scaled);
+        workspace_find(work, (Ball){before.centre, radius}, slot + 1, NO_MOLECULE);
         workspace_group(work, false);
-        Change lost = workspace_insert(work, &before, work->metric);
-        workspace_group_in(work, inverse);
-        Change change = change_minus(workspace_insert(work, &after, scaled), lost);
+        Change lost = workspace_insert(work, &before, &work->space);
+        workspace_group_in(work, &scaled);
+        Change change = change_minus(workspace_insert(work, &after, &scaled), lost);
         scaling.energy = wide_add(scaling.energy, change.energy);
         scaling.overlaps = wide_add(scaling.overlaps, change.overlaps);
     }
@@ -98,6 +101,7 @@ static void settle_scaling(CpuBox *box, const Scaling *scaling, bool accepted) {
     if (!count_move(box->state, MOVE_VOLUME, 0, accepted))
         return;
     box->energy = wide_plus(box->energy, scaling->energy);
+    cpu_ewald_accept_stretch(box->work);
     box->configuration->box = box->state->box = scaling->trial.box;
     box->state->fault = box_fault(box->work->rules, scaling->trial.box);
 }

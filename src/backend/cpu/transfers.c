@@ -2,6 +2,7 @@
  * inserted, so that no cell changes during the sweep. */
 #include "backend/cpu/transfers.h"
 
+#include "backend/cpu/ewald.h"
 #include "chain/transfer.h"
 
 typedef struct {
@@ -76,13 +77,13 @@ static Company company_in(const CpuBox *box, uint32_t t) {
     Workspace *work = box->work;
     Body body = workspace_body(work, t);
     show(work, t, false);
-    workspace_find(work, ball_around(work->rules, work->metric, body.centre, work->rules->range), 0,
-                   NO_MOLECULE);
+    workspace_find(work, workspace_ball(work, &body, work->space.range), 0, NO_MOLECULE);
     show(work, t, work->is_there[t]);
     workspace_group(work, false);
     return company_of(work->rules, work->tables, work->trials.species[t], work->is_there[t],
                       box->state->counts, box->configuration->count,
-                      workspace_insert(work, &body, work->metric));
+                      cpu_ewald_insert(work, &body, work->is_there[t],
+                                       workspace_insert(work, &body, &work->space)));
 }
 
 static void flip(CpuBox *box, uint32_t t, Company company) {
@@ -93,6 +94,7 @@ static void flip(CpuBox *box, uint32_t t, Company company) {
     box->state->counts[work->trials.species[t]] += (uint32_t)sign;
     box->configuration->count += (uint32_t)sign;
     box->energy = wide_add(box->energy, sign * company.pairs.energy);
+    cpu_ewald_accept(work, sign);
 }
 
 static void try_reservoir(CpuBox *box, TransferScale scale, uint32_t t) {

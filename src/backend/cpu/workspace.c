@@ -65,7 +65,8 @@ static size_t lay_out(Workspace *work) {
 
 size_t workspace_bytes(const EngineSetup *setup) {
     Workspace work = {.setup = setup, .capacity = setup_capacity(setup)};
-    return lay_out(&work);
+    return lay_out(&work) +
+           (setup->model->electrostatics == ELECTROSTATICS_EWALD ? sizeof(CpuEwald) : 0);
 }
 
 static bool make_room(Workspace *work, uint32_t capacity) {
@@ -86,7 +87,11 @@ bool workspace_create(Workspace *work, const EngineSetup *setup, const Rules *ru
                         .tables = tables,
                         .loops = loops,
                         .column_width = (float)(width > 0 ? width : DEFAULT_COLUMN_WIDTH)};
-    return make_room(work, setup_capacity(setup));
+    work->ewald = rules->has_waves ? calloc(1, sizeof *work->ewald) : NULL;
+    if ((work->ewald || !rules->has_waves) && make_room(work, setup_capacity(setup)))
+        return true;
+    workspace_free(work);
+    return false;
 }
 
 bool workspace_reserve(Workspace *work, uint32_t count) {
@@ -94,6 +99,7 @@ bool workspace_reserve(Workspace *work, uint32_t count) {
 }
 
 void workspace_free(Workspace *work) {
+    free(work->ewald);
     free(work->memory);
 }
 
@@ -112,8 +118,8 @@ static void place_sites(Workspace *work, uint32_t molecule) {
         size_t site = first_site(work, molecule) + (size_t)k;
         work->offsets[site] =
             site_offset(configuration->orientation[molecule], shape->site_offset[k]);
-        work->sites[site] =
-            site_position(work->inverse, configuration->position[molecule], work->offsets[site]);
+        work->sites[site] = site_position(work->space.inverse, configuration->position[molecule],
+                                          work->offsets[site]);
     }
 }
 
@@ -121,11 +127,11 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
     const Rules *rules = work->rules;
     CellList *list = &work->list;
     work->configuration = configuration;
-    work->metric = metric_of_box(&rules->potential, configuration->box);
-    work->inverse = metric_inverse(work->metric);
+    work->space = space_of(rules, work->ewald ? &work->ewald->choice : NULL, configuration->box);
+    const Space *space = &work->space;
     float radius =
-        rules->range + rules->diameter + (steps ? longest_shift(work->metric, steps) : 0);
-    list->cells = cells_plan(work->metric, work->column_width * radius, configuration->count);
+        space->range + rules->diameter + (steps ? longest_shift(space->metric, steps) : 0);
+    list->cells = cells_plan(space->upright, work->column_width * radius, configuration->count);
     if (steps)
         cells_allow_drift(&list->cells, steps, 1);
 
@@ -157,18 +163,22 @@ void workspace_commit(Workspace *work, uint32_t molecule, const Body *body,
         place_sites(work, molecule);
 }
 
-Body workspace_body_in(const Workspace *work, uint32_t molecule, Metric inverse) {
+Body workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space) {
     Body body;
     body.shape = shape_of(work, molecule);
     body.centre = body.site[0] = work->configuration->position[molecule];
     for (int k = 0; work->sites && k < body.shape->site_count; k++)
-        body.site[k] = site_position(inverse, body.centre,
+        body.site[k] = site_position(space->inverse, body.centre,
                                      work->offsets[first_site(work, molecule) + (size_t)k]);
     return body;
 }
 
+const Offset *workspace_offsets(const Workspace *work, uint32_t molecule) {
+    return work->offsets + first_site(work, molecule);
+}
+
 Body workspace_body(const Workspace *work, uint32_t molecule) {
-    return workspace_body_in(work, molecule, work->inverse);
+    return workspace_body_in(work, molecule, &work->space);
 }
 
 Body workspace_place(const Workspace *work, int species, Position centre, Orientation orientation) {
@@ -176,13 +186,13 @@ Body workspace_place(const Workspace *work, int species, Position centre, Orient
     body.shape = &work->tables->shapes[species];
     body.centre = body.site[0] = centre;
     for (int k = 0; work->sites && k < body.shape->site_count; k++)
-        body.site[k] = site_position(work->inverse, centre,
+        body.site[k] = site_position(work->space.inverse, centre,
                                      site_offset(orientation, body.shape->site_offset[k]));
     return body;
 }
 
 void workspace_find(Workspace *work, Ball ball, uint32_t first_slot, uint32_t skipped) {
-    work->loops->find(&work->list, work->metric, ball, first_slot, skipped, &work->found);
+    work->loops->find(&work->list, &work->space, ball, first_slot, skipped, &work->found);
 }
 
 static void empty_groups(Workspace *work) {
@@ -213,12 +223,12 @@ void workspace_group(Workspace *work, bool with_offsets) {
     }
 }
 
-void workspace_group_in(Workspace *work, Metric inverse) {
+void workspace_group_in(Workspace *work, const Space *space) {
     if (!work->sites)
         return; /* atoms lie at the same fractions of any box */
     empty_groups(work);
     for (uint32_t n = 0; n < work->found.count; n++) {
-        Body body = workspace_body_in(work, work->found.molecule[n], inverse);
+        Body body = workspace_body_in(work, work->found.molecule[n], space);
         for (int k = 0; k < body.shape->site_count; k++) {
             Points *group = &work->by_type[body.shape->site_type[k]];
             points_set(group, group->count++, body.site[k]);
@@ -226,12 +236,12 @@ void workspace_group_in(Workspace *work, Metric inverse) {
     }
 }
 
-Change workspace_insert(const Workspace *work, const Body *body, Metric metric) {
+Change workspace_insert(const Workspace *work, const Body *body, const Space *space) {
     Change change = {0, 0};
     for (int k = 0; k < body->shape->site_count; k++) {
         for (int type = 0; type < work->rules->type_count; type++) {
             Pairing pairing = workspace_pairing(work, body, k, type);
-            change = change_plus(change, work->loops->insert(&pairing, metric, body->site[k]));
+            change = change_plus(change, work->loops->insert(&pairing, space, body->site[k]));
         }
     }
     return change;

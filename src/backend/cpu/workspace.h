@@ -5,12 +5,16 @@
 
 #include "backend/cpu/loops.h"
 
-/* A molecule's sites on the grid. */
 typedef struct {
-    const Shape *shape;
-    Position centre;
-    Position site[MAX_SITES];
-} Body;
+    EwaldChoice choice;
+    uint32_t count;
+    WaveNumber numbers[MAX_WAVES];
+    Spectrum spectra[2], *present, *stretched;
+    /* Of the last trial: */
+    Share change[MAX_WAVES];
+    int64_t cost;
+    int64_t rest; /* grains that the running energy does not hold yet */
+} CpuEwald;
 
 /* Aligned so that threads share no cache line. */
 typedef struct __attribute__((aligned(128))) {
@@ -21,7 +25,8 @@ typedef struct __attribute__((aligned(128))) {
     float column_width; /* as a fraction of the search radius */
 
     Configuration *configuration;
-    Metric metric, inverse;
+    Space space;
+    CpuEwald *ewald; /* NULL without an Ewald sum */
     CellList list;
     uint32_t *slot_of; /* [molecule] */
     Offset *offsets;   /* [molecule][most_sites]; molecular models only */
@@ -58,14 +63,21 @@ void workspace_commit(Workspace *work, uint32_t molecule, const Body *body,
 Body workspace_body(const Workspace *work, uint32_t molecule);
 Body workspace_place(const Workspace *work, int species, Position centre, Orientation orientation);
 /* The molecule with its centre at the same fractions of another box. */
-Body workspace_body_in(const Workspace *work, uint32_t molecule, Metric inverse);
+Body workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space);
+/* Those of its sites; molecular models only. */
+const Offset *workspace_offsets(const Workspace *work, uint32_t molecule);
+
+/* Holds the centre of every molecule with a site within `range` of one of the body's. */
+static inline Ball workspace_ball(const Workspace *work, const Body *body, float range) {
+    return ball_around(work->rules, work->space.metric, body->centre, range);
+}
 
 /* Fills `found` with the molecules, from `first_slot` on, whose centres are in the ball. */
 void workspace_find(Workspace *work, Ball ball, uint32_t first_slot, uint32_t skipped);
 /* Fills `by_type` with their sites, and `offsets_by_type` if asked; once for each search. */
 void workspace_group(Workspace *work, bool with_offsets);
 /* After that: changes `by_type` to what it would be in another box. */
-void workspace_group_in(Workspace *work, Metric inverse);
+void workspace_group_in(Workspace *work, const Space *space);
 
 /* A body's site against the grouped sites of one type. */
 static inline Pairing workspace_pairing(const Workspace *work, const Body *body, int site,
@@ -77,6 +89,6 @@ static inline Pairing workspace_pairing(const Workspace *work, const Body *body,
 }
 
 /* What adding the body to the grouped sites changes. */
-Change workspace_insert(const Workspace *work, const Body *body, Metric metric);
+Change workspace_insert(const Workspace *work, const Body *body, const Space *space);
 
 #endif

@@ -3,16 +3,6 @@
 
 enum { CHEBYSHEV_NODES = 64 };
 
-/* erf(x) / x, from x^2, by a series of positive terms. */
-static double erf_over_x(double x2) {
-    double term = 1, sum = 1;
-    for (int n = 1; n < 120; n++) {
-        term *= 2 * x2 / (2 * n + 1);
-        sum += term;
-    }
-    return 2 / sqrt(PORTABLE_PI) * portable_exp(-x2) * sum;
-}
-
 /* Monomial coefficients of the Chebyshev series of erf(x) / x, with x^2 = reach2 (t + 1) / 2. */
 static void fit_erf_over_x(double reach2, double monomials[COULOMB_TERMS]) {
     double values[CHEBYSHEV_NODES];
@@ -59,9 +49,11 @@ double dsf_self_energy(const Model *model, const Species *species, const double 
     return sum / 2;
 }
 
-void dsf_fit(double alpha, double cutoff, float *slope, float polynomial[COULOMB_TERMS]) {
-    double at_cutoff, force;
-    cutoff_terms(alpha, cutoff, &at_cutoff, &force);
+void dsf_fit(double alpha, double cutoff, bool is_shifted, float *slope,
+             float polynomial[COULOMB_TERMS]) {
+    double at_cutoff = 0, force = 0;
+    if (is_shifted)
+        cutoff_terms(alpha, cutoff, &at_cutoff, &force);
     double monomials[COULOMB_TERMS];
     fit_erf_over_x(alpha * cutoff * alpha * cutoff, monomials);
     for (int k = 0; k < COULOMB_TERMS; k++)

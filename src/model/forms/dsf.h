@@ -8,8 +8,23 @@
 
 enum { COULOMB_TERMS = 16 };
 
-/* For the chain, which writes it as 1/r + slope r - polynomial(2 r^2 / cutoff^2 - 1). */
-void dsf_fit(double alpha, double cutoff, float *slope, float polynomial[COULOMB_TERMS]);
+/* erf(x) / x, from x^2, by a series of positive terms. */
+PORTABLE double erf_over_x(double x2) {
+    if (x2 > 40)
+        return 1 / sqrt(x2);
+    double term = 1, sum = 1, before = 0;
+    for (int n = 1; sum != before; n++) {
+        term *= 2 * x2 / (2 * n + 1);
+        before = sum;
+        sum += term;
+    }
+    return 2 / sqrt(PORTABLE_PI) * portable_exp(-x2) * sum;
+}
+
+/* For the chain, which writes it as 1/r + slope r - polynomial(2 r^2 / cutoff^2 - 1). Unless it
+ * `is_shifted`, it is Ewald's real-space term. */
+void dsf_fit(double alpha, double cutoff, bool is_shifted, float *slope,
+             float polynomial[COULOMB_TERMS]);
 
 /* What the sum between molecules leaves out, for one molecule with its sites at `xyz`: half the sum
  * of q q (u(r) - 1/r) over its ordered pairs of sites, each site with itself included. It matches

@@ -1,0 +1,26 @@
+/* All of an Ewald sum but its pairs, for the chain in a workspace. Without such a sum, each
+ * function does nothing, and adds nothing. */
+#ifndef PAIRMC_BACKEND_CPU_EWALD_H
+#define PAIRMC_BACKEND_CPU_EWALD_H
+
+#include "backend/cpu/workspace.h"
+
+/* Sums the structure factors afresh. It comes before any other use of the workspace for a chain. */
+void cpu_ewald_begin(Workspace *work, const EwaldChoice *choice, Configuration *configuration);
+/* The quanta that accepted trials have added since, beyond what their changes said. */
+int64_t cpu_ewald_carry(const Workspace *work);
+
+/* Each adds its terms to `pairs`, and keeps the trial for cpu_ewald_accept. A body that `is_there`
+ * is taken against the others. */
+Change cpu_ewald_move(Workspace *work, const Body *from, const Body *to, Change pairs);
+Change cpu_ewald_insert(Workspace *work, const Body *body, bool is_there, Change pairs);
+/* `sign` is -1 for a deletion, and otherwise 1. */
+void cpu_ewald_accept(Workspace *work, int sign);
+
+/* What another box would change. */
+Wide cpu_ewald_stretch(Workspace *work, Box box, const Space *space);
+void cpu_ewald_accept_stretch(Workspace *work);
+
+void cpu_ewald_measure(const Workspace *work, RawSample *raw);
+
+#endif
