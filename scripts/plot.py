@@ -44,6 +44,7 @@ QUANTITIES = {
     "set_pressure": ("set pressure", "ε/σ³", "bar"),
     "density": ("number density", "σ⁻³", "Å⁻³"),
     "surface_tension": ("surface tension", "ε/σ²", "mN/m"),
+    **{f"box_{axis}": (f"box along {axis}", "σ", "Å") for axis in "xyz"},
     "count": ("molecules", "", ""),
     "energy": ("energy of the box", "ε", "K"),
     "ln_activity": ("ln z", "z in σ⁻³", "z in Å⁻³"),
@@ -60,6 +61,7 @@ QUANTITIES = {
 TRACES = (
     *("count", "energy_per_molecule", "energy", "pressure", "density", "surface_tension"),
     *("liquid_density", "vapor_density", "vapor_pressure", "liquid_count"),
+    *("box_x", "box_y", "box_z"),
 )
 SPECIES_TRACES = ("count_", "liquid_count_")  # and those that begin so, in a mixture
 MOST_SPECIES_TRACES = 4

@@ -2,6 +2,7 @@
 #include "base/atomic_file.h"
 #include "io/csv.h"
 #include "io/report.h"
+#include "model/cell_vectors.h"
 #include "stats/histogram_tables.h"
 #include "stats/quantities.h"
 
@@ -11,16 +12,21 @@
  * at least one atom, so a dummy stands at the origin. */
 static void write_cube(FILE *stream, const Distributions *distributions) {
     const int *points = distributions->ensemble->observe.grid;
-    double step[3];
-    for (int axis = 0; axis < 3; axis++)
-        step[axis] = distributions->box.edge[axis] / points[axis] / ANGSTROM_PER_BOHR;
+    double step[3][3], origin[3] = {0};
+    vectors_of_box(distributions->box, step);
+    for (int axis = 0; axis < 3; axis++) {
+        for (int k = 0; k < 3; k++) {
+            step[axis][k] = step[axis][k] / points[axis] / ANGSTROM_PER_BOHR;
+            origin[k] += step[axis][k] / 2;
+        }
+    }
     fprintf(stream, "pairmc: number density of molecules, in %s\n",
             unit_name(distributions->ensemble->model->units, UNIT_DENSITY));
     fputs("OUTER LOOP: X, MIDDLE LOOP: Y, INNER LOOP: Z\n", stream);
-    fprintf(stream, "%5d %11.6f %11.6f %11.6f\n", 1, step[0] / 2, step[1] / 2, step[2] / 2);
+    fprintf(stream, "%5d %11.6f %11.6f %11.6f\n", 1, origin[0], origin[1], origin[2]);
     for (int axis = 0; axis < 3; axis++)
-        fprintf(stream, "%5d %11.6f %11.6f %11.6f\n", points[axis], axis == 0 ? step[0] : 0,
-                axis == 1 ? step[1] : 0, axis == 2 ? step[2] : 0);
+        fprintf(stream, "%5d %11.6f %11.6f %11.6f\n", points[axis], step[axis][0], step[axis][1],
+                step[axis][2]);
     fprintf(stream, "%5d %11.6f %11.6f %11.6f %11.6f\n", 0, 0.0, 0.0, 0.0, 0.0);
     for (int point = 0; point < points[0] * points[1] * points[2]; point++) {
         int z = point % points[2];

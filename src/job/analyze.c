@@ -48,10 +48,12 @@ static bool create_engine(Analysis *analysis, Error *error) {
     EngineSetup setup = simulation_engine_setup(deck, 1, &placement);
     setup.chain_count = 1;
     setup.generator = NULL;
+    setup.waves = ewald_list_waves(&analysis->trajectory.ewald, NULL);
     analysis->engine = backend->create(&setup, error);
     analysis->state = (ChainState){.stream = {deck->run.seed, deck->run.stream << 16},
                                    .temperature = deck->run.temperature,
-                                   .pressure = analysis->ensemble.pressure};
+                                   .pressure = analysis->ensemble.pressure,
+                                   .ewald = analysis->trajectory.ewald};
     return analysis->engine &&
            backend->load(analysis->engine, 0, &analysis->trajectory.frame, &analysis->state, error);
 }

@@ -32,6 +32,13 @@ static void set_number(Summary *summary, const char *key, double value) {
 
 static void set_box(Summary *summary, Box box) {
     set(summary, "box", json_pack("[fff]", box.edge[0], box.edge[1], box.edge[2]));
+    if (!box_is_tilted(box))
+        return;
+    double cell[CELL_NUMBERS];
+    cell_of_box(box, cell);
+    set(summary, "tilt", json_pack("[fff]", box.tilt[0], box.tilt[1], box.tilt[2]));
+    set(summary, "cell",
+        json_pack("[ffffff]", cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]));
 }
 
 /* The chains that a field is about: `count` parts of each replica of a state, from `first` on. */

@@ -71,6 +71,18 @@ static bool check_counts(const Trajectory *trajectory, Error *error) {
     return true;
 }
 
+static bool has_moved(double length, double first, double edge) {
+    return fabs(length - first) > BOX_TOLERANCE * edge;
+}
+
+static bool is_same_box(Box box, Box first) {
+    for (int k = 0; k < 3; k++)
+        if (has_moved(box.edge[k], first.edge[k], first.edge[k]) ||
+            has_moved(box.tilt[k], first.tilt[k], first.edge[k == TILT_XY ? 1 : 2]))
+            return false;
+    return true;
+}
+
 static bool check_box(const Trajectory *trajectory, Error *error) {
     const Deck *deck = trajectory->deck;
     Box box = trajectory->frame.box, first = trajectory->first_box;
@@ -78,21 +90,25 @@ static bool check_box(const Trajectory *trajectory, Error *error) {
     double longest = MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model);
     for (int axis = 0; axis < 3; axis++) {
         char name = "xyz"[axis];
-        if (!deck->run.has_pressure && fabs(box.edge[axis] / first.edge[axis] - 1) > BOX_TOLERANCE)
+        if (!deck->run.has_pressure &&
+            has_moved(box.edge[axis], first.edge[axis], first.edge[axis]))
             return fail_input(error,
                               "the box's %c edge is %.9g, but %.9g in frame 0; for a trajectory at "
                               "constant pressure, set pressure in [run]",
                               name, box.edge[axis], first.edge[axis]);
-        if (box.edge[axis] < shortest)
+        if (box_width(box, axis) < shortest)
             return fail_input(error,
-                              "the box's %c edge, %.9g, is less than twice the longest cutoff, "
+                              "the box's %c %s, %.9g, is less than twice the longest cutoff, "
                               "neighbor_radius or rdf_range, %.9g",
-                              name, box.edge[axis], shortest / 2);
+                              name, box_is_tilted(box) ? "width" : "edge", box_width(box, axis),
+                              shortest / 2);
         if (box.edge[axis] > longest)
             return fail_input(error, "the box's %c edge, %.9g, is above the limit of %g", name,
                               box.edge[axis], longest);
     }
-    return true;
+    return deck->run.has_pressure || is_same_box(box, first) ||
+           fail_input(error, "the box's angles differ from those of frame 0; for a trajectory at "
+                             "constant pressure, set pressure in [run]");
 }
 
 static bool check_density(const Trajectory *trajectory, Error *error) {
@@ -119,6 +135,19 @@ static bool name_frame(const Trajectory *trajectory, Error *error) {
     return false;
 }
 
+/* A run keeps the Ewald sum that it chose for its start. */
+static EwaldChoice ewald_of_run(const Trajectory *trajectory, const pairmc_deck *source) {
+    const Deck *deck = trajectory->deck;
+    Deck *run = deck->model.electrostatics == ELECTROSTATICS_EWALD
+                    ? deck_resolve(source, DECK_FOR_START, 0, &(Error){0})
+                    : NULL;
+    if (run && (deck->run.has_pressure || is_same_box(trajectory->first_box, run->box)))
+        deck = run;
+    EwaldChoice choice = deck_ewald(deck, 0);
+    free(run);
+    return choice;
+}
+
 bool trajectory_open(Trajectory *trajectory, const pairmc_deck *source, const char *path,
                      Error *error) {
     *trajectory = (Trajectory){.path = path};
@@ -132,7 +161,10 @@ bool trajectory_open(Trajectory *trajectory, const pairmc_deck *source, const ch
     bool from_start = trajectory->start.species && trajectory->reader_deck->run.has_pressure;
     Box box = from_start ? trajectory->start.box : trajectory->frame.box;
     trajectory->deck = deck_resolve_for_frame(source, DECK_FOR_ANALYSIS, box, counts, error);
-    return (trajectory->deck && check_frame(trajectory, error)) || name_frame(trajectory, error);
+    if (!trajectory->deck || !check_frame(trajectory, error))
+        return name_frame(trajectory, error);
+    trajectory->ewald = ewald_of_run(trajectory, source);
+    return true;
 }
 
 FrameResult trajectory_next(Trajectory *trajectory, Error *error) {

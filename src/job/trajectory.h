@@ -15,6 +15,7 @@ typedef struct {
     Configuration start; /* of the run, if that was a file which is still there */
     FrameReader *reader;
     Box first_box;
+    EwaldChoice ewald;
 } Trajectory;
 
 /* Reads the first frame. Close it whatever the result; that is safe on a zeroed one too. */

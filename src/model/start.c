@@ -1,10 +1,13 @@
 #include "model/start.h"
 
+#include "model/tilted_lattice.h"
+
 enum { FCC_BASIS = 4, CELL_SEARCH = 3 };
 
 typedef struct {
     uint32_t cells[3];
-    double span[3]; /* the fraction of each edge that it covers */
+    double span[3];       /* the fraction of each edge that it covers */
+    TiltedLattice tilted; /* in place of the cells, if it has sites */
 } Lattice;
 
 static uint64_t lattice_sites(const uint32_t cells[3]) {
@@ -52,6 +55,14 @@ static void choose_cells(const double edges[3], uint32_t count, uint32_t best[3]
     }
 }
 
+static Box part_of_box(Box box, const double span[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        box.edge[axis] *= span[axis];
+        box.tilt[axis] *= span[axis == TILT_XY ? 1 : 2];
+    }
+    return box;
+}
+
 static Lattice plan_lattice(const StartPlan *plan, uint32_t count) {
     Lattice lattice = {.span = {1, 1, 1}};
     if (plan->slab_density > 0)
@@ -59,22 +70,33 @@ static Lattice plan_lattice(const StartPlan *plan, uint32_t count) {
             count / plan->slab_density / box_volume(plan->box);
     double edges[3];
     for (int axis = 0; axis < 3; axis++)
-        edges[axis] = lattice.span[axis] * plan->box.edge[axis];
+        edges[axis] = lattice.span[axis] * box_width(plan->box, axis);
     choose_cells(edges, count, lattice.cells);
+    if (box_is_tilted(plan->box))
+        lattice.tilted =
+            tilted_lattice_choose(part_of_box(plan->box, lattice.span), count, lattice.cells);
     return lattice;
 }
 
-static Position lattice_position(const Lattice *lattice, uint32_t site) {
+static void cubic_fractions(const uint32_t cells[3], uint32_t site, double fractions[3]) {
     static const double basis[FCC_BASIS][3] = {
         {0.25, 0.25, 0.25}, {0.75, 0.75, 0.25}, {0.75, 0.25, 0.75}, {0.25, 0.75, 0.75}};
-    Position position;
     uint32_t cell = site / FCC_BASIS;
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t cells = lattice->cells[axis];
-        double within = (cell % cells + basis[site % FCC_BASIS][axis]) / cells;
-        position.at[axis] = coordinate_to_grid(0.5 + (within - 0.5) * lattice->span[axis], 1);
-        cell /= cells;
+        fractions[axis] = (cell % cells[axis] + basis[site % FCC_BASIS][axis]) / cells[axis];
+        cell /= cells[axis];
     }
+}
+
+static Position lattice_position(const Lattice *lattice, uint32_t site) {
+    double within[3];
+    if (lattice->tilted.sites)
+        tilted_lattice_fractions(&lattice->tilted, site, within);
+    else
+        cubic_fractions(lattice->cells, site, within);
+    Position position;
+    for (int axis = 0; axis < 3; axis++)
+        position.at[axis] = coordinate_to_grid(0.5 + (within[axis] - 0.5) * lattice->span[axis], 1);
     return position;
 }
 
@@ -87,7 +109,8 @@ static uint32_t draw_below(Stream stream, uint32_t site, Purpose purpose, uint32
  * of moves has few that depend on each other. */
 static void fill_lattice(Configuration *start, const StartPlan *plan) {
     Lattice lattice = plan_lattice(plan, start->count);
-    uint32_t sites = (uint32_t)lattice_sites(lattice.cells);
+    uint32_t sites = lattice.tilted.sites ? (uint32_t)lattice.tilted.sites
+                                          : (uint32_t)lattice_sites(lattice.cells);
     for (uint32_t site = 0, placed = 0; placed < start->count; site++) {
         if (draw_below(plan->stream, site, PURPOSE_START_VACANCY, sites - site) >=
             start->count - placed)

@@ -10,7 +10,7 @@ typedef struct {
     uint32_t counts[MAX_SPECIES];
     bool on_lattice; /* fcc; otherwise uniform, overlaps and all */
     /* 0 to fill the box. Otherwise the lattice has this density, no less than the box's, and lies
-     * in the middle of the longest edge. */
+     * midway between the two faces that are farthest apart. */
     double slab_density;
     Stream stream;
 } StartPlan;

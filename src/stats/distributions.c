@@ -31,10 +31,13 @@ bool distributions_open(Distributions *distributions, Observations *const *repli
     Blocks *blocks = &distributions->blocks;
     if (!blocks_create(blocks, replica_count, first->samples, first->block_length, error))
         return false;
-    for (int r = 0; r < replica_count; r++)
-        for (int axis = 0; axis < 3; axis++)
-            distributions->box.edge[axis] +=
-                replicas[r]->histograms.box_sum[axis] / blocks->samples;
+    for (int r = 0; r < replica_count; r++) {
+        const Box *sum = &replicas[r]->histograms.box_sum;
+        for (int axis = 0; axis < 3; axis++) {
+            distributions->box.edge[axis] += sum->edge[axis] / blocks->samples;
+            distributions->box.tilt[axis] += sum->tilt[axis] / blocks->samples;
+        }
+    }
     return true;
 }
 

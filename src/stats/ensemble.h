@@ -10,6 +10,8 @@ typedef struct {
     double temperature;
     bool constant_pressure;
     double pressure; /* energy per volume */
+    VolumeAxes volume_axes;
+    bool is_oblique[3]; /* the faces that the axis joins are not at right angles to it */
     Transfers transfers;
     bool has_both_boxes; /* of a Gibbs ensemble: a sample is then two Samples in a row */
     Observe observe;
@@ -34,6 +36,19 @@ static inline bool ensemble_may_hold(const Ensemble *ensemble, int species, uint
 /* The axis along which a slab would lie, or NO_AXIS. */
 static inline int ensemble_normal(const Ensemble *ensemble) {
     return ensemble->slab_axis != NO_AXIS ? ensemble->slab_axis : ensemble->observe.profile_axis;
+}
+
+/* Volume moves would change a slab's area, until one phase is gone. */
+static inline bool ensemble_squeezes_slab(const Ensemble *ensemble) {
+    int normal = ensemble_normal(ensemble);
+    return ensemble->constant_pressure &&
+           (normal == NO_AXIS || (int)ensemble->volume_axes != VOLUME_X + normal);
+}
+
+/* Only the diagonal of the pressure tensor is measured, so the normal must be a Cartesian axis. */
+static inline bool ensemble_has_tension(const Ensemble *ensemble) {
+    int normal = ensemble_normal(ensemble);
+    return normal != NO_AXIS && !ensemble->is_oblique[normal];
 }
 
 #endif

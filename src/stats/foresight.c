@@ -75,11 +75,16 @@ static void warn_of_species(Results *results, const Ensemble *ensemble) {
 
 void warn_of_setup(Results *results, const Ensemble *ensemble, bool holds_slab) {
     warn_of_species(results, ensemble);
-    if (holds_slab && ensemble->constant_pressure)
-        results_warn(results, WARNING_SLAB_PRESSURE,
-                     "a slab cannot last at a set pressure: volume moves scale all three edges, "
-                     "until one phase is gone; so there is no surface tension, and no density of "
-                     "a phase. Leave out pressure to keep the slab");
+    if (holds_slab && ensemble_squeezes_slab(ensemble))
+        results_warn(
+            results, WARNING_SLAB_PRESSURE,
+            "a slab cannot last at a set pressure: volume moves change its area, until "
+            "one phase is gone; so there is no surface tension, and no density of a "
+            "phase. Leave out pressure to keep the slab, or set volume_axes to its normal");
+    if (holds_slab && !ensemble_has_tension(ensemble))
+        results_warn(results, WARNING_SLAB_TILT,
+                     "the slab's normal is not along x, y or z, so there is no surface tension: "
+                     "make c the cell's long vector, since the normal is then always z");
     if (holds_slab && ensemble->model->truncation == TRUNCATION_TAIL)
         results_warn(results, WARNING_SLAB_TAIL,
                      "the tail correction assumes a uniform density, so in a slab it makes energy, "

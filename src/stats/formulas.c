@@ -173,6 +173,15 @@ static bool volume_varies(const Ensemble *ensemble) {
     return ensemble->constant_pressure || ensemble->transfers.between_boxes;
 }
 
+/* Those that volume moves change, unless the volume tells all. */
+static void add_lengths(const Reading *box) {
+    static const char *const names[] = {"box_x", "box_y", "box_z"};
+    VolumeAxes axes = box->ensemble->volume_axes;
+    for (int axis = 0; axis < 3 && volume_varies(box->ensemble); axis++)
+        if (axes == VOLUME_EACH || (int)axes == VOLUME_X + axis)
+            add(box, names[axis], UNIT_LENGTH, 0, box->sample->box.edge[axis]);
+}
+
 static void add_counts(Reading *box) {
     const Ensemble *ensemble = box->ensemble;
     const Model *model = ensemble->model;
@@ -243,7 +252,7 @@ static void add_one_box(const Ensemble *ensemble, const Sample *sample, Quantiti
     add_pressures(&box);
     add_per_molecule(&box, "neighbors_per_molecule", "neighbors", UNIT_NONE, 0,
                      2 * (double)sample->neighbor_pairs);
-    if (ensemble_normal(ensemble) != NO_AXIS) {
+    if (ensemble_has_tension(ensemble)) {
         double value = tension(sample, ensemble_normal(ensemble)) * tension_factor(model->units);
         add(&box, "surface_tension", UNIT_TENSION, AS_PRESSURE | AS_SLAB | AS_IMPULSIVE, value)
             ->traced = ensemble->slab_axis != NO_AXIS;
@@ -252,6 +261,7 @@ static void add_one_box(const Ensemble *ensemble, const Sample *sample, Quantiti
     int volume_channel = last_channel(&box);
     if (!volume_varies(ensemble))
         derive(&box, ESTIMATE_NONE, 0, 1);
+    add_lengths(&box);
     if (is_open || ensemble->constant_pressure)
         add_densities(&box);
     if (ensemble->constant_pressure)
@@ -289,6 +299,7 @@ static int add_phase(Reading *box, bool is_vapor, double pressure) {
         fraction->watched = true;
     }
     int volume_channel = add_series(box, "volume", box->volume, true);
+    add_lengths(box);
     add_per_molecule(box, "energy_per_molecule", "energy", UNIT_ENERGY, AS_ENERGY, box->energy);
     add_insertions(box, volume_channel);
     int enthalpy = add_series(box, "enthalpy", box->energy + pressure * box->volume, false);

@@ -30,8 +30,10 @@ void histograms_count_sample(Histograms *histograms, Box box) {
     norms[PER_SAMPLE] += 1;
     norms[PER_VOLUME] += volume;
     norms[PER_INVERSE_VOLUME] += 1 / volume;
-    for (int axis = 0; axis < 3; axis++)
-        histograms->box_sum[axis] += box.edge[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        histograms->box_sum.edge[axis] += box.edge[axis];
+        histograms->box_sum.tilt[axis] += box.tilt[axis];
+    }
     histograms->samples++;
 }
 
@@ -106,7 +108,7 @@ void histograms_archive(Histograms *histograms, Archive *archive) {
         histograms->closed = (int)(samples / histograms->block_length);
         memset(histograms->norms, 0, sizeof histograms->norms);
     }
-    archive_f64(archive, histograms->box_sum, 3);
+    archive_f64(archive, histograms->box_sum.edge, 3);
     for (int k = 0; k <= histograms->closed; k++)
         archive_f64(archive, histograms->norms[k], NORMS);
     archive_counts(archive, histograms->tallies, histograms->layout.size);

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t *tallies; /* [layout.size]: of the open block, but the grid's are of the whole run */
     uint64_t *blocks;  /* [HISTOGRAM_BLOCKS][layout.grid] */
     double norms[HISTOGRAM_BLOCKS][NORMS];
-    double box_sum[3];
+    Box box_sum;
 } Histograms;
 
 bool histograms_create(Histograms *histograms, TallyLayout layout, Error *error);
@@ -32,6 +32,6 @@ void histograms_close_full_block(Histograms *histograms);
 /* The tallies before the grid, of a closed block or of the open one. */
 const uint64_t *histograms_block(const Histograms *histograms, int block);
 
-void histograms_archive(Histograms *histograms, Archive *archive);
+void histograms_archive(Histograms *histograms, Archive *archive); /* all but the tilts */
 
 #endif

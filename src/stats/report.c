@@ -140,7 +140,7 @@ static int lost_slabs(const Report *report) {
 
 static void warn_about_slab(const Report *report) {
     const Ensemble *ensemble = report->ensemble;
-    if (!holds_slab(report) || ensemble->constant_pressure)
+    if (!holds_slab(report) || ensemble_squeezes_slab(ensemble))
         return;
     bool broke = report->slab_fates[SLAB_BROKEN] > 0;
     if (lost_slabs(report))
@@ -286,7 +286,7 @@ static bool fill_report(Report *report, Error *error) {
     quantities_of(report->ensemble, NULL, &report->list);
     for (int r = 0; r < report->blocks.replicas; r++)
         report->slab_fates[report->replicas[r]->slab_fate]++;
-    if (!holds_slab(report) || report->ensemble->constant_pressure || lost_slabs(report))
+    if (!holds_slab(report) || ensemble_squeezes_slab(report->ensemble) || lost_slabs(report))
         report->withheld |= WARNING_BIT(WARNING_SLAB);
     if (impulsive_fails(report))
         report->withheld |= AS_IMPULSIVE;

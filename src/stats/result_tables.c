@@ -82,7 +82,7 @@ static bool fill_profile(Table *table, Distributions *distributions, Error *erro
         return false;
     for (int bin = 0; bin < bins; bin++) {
         table_number(table, (char[]){"xyz"[axis], '\0'},
-                     (bin + 0.5) * distributions->box.edge[axis] / bins, MEASURED_DIGITS);
+                     (bin + 0.5) * box_width(distributions->box, axis) / bins, MEASURED_DIGITS);
         add_bin(table, "density", "", profile_density(distributions, ALL_SPECIES, bin));
         if (slab.found)
             table_number(table, "fit", slab_shape_density(&slab.shape, bin, bins), MEASURED_DIGITS);

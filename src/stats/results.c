@@ -28,6 +28,7 @@ static const struct {
     [WARNING_SLAB] = {"slab", MARKS_EXPOSED},
     [WARNING_SLAB_TAIL] = {"slab_tail", MARKS_EXPOSED},
     [WARNING_SLAB_PRESSURE] = {"slab_pressure", MARKS_EXPOSED},
+    [WARNING_SLAB_TILT] = {"slab_tilt", MARKS_EXPOSED},
     [WARNING_EMPTY_VAPOR] = {"empty_vapor", MARKS_EXPOSED},
     [WARNING_SELDOM_VISITED] = {"seldom_visited", MARKS_EXPOSED},
     [WARNING_COUNT_RANGE] = {"count_range", MARKS_EXPOSED},

@@ -94,6 +94,11 @@ void observations_archive(Observations *observations, Archive *archive) {
             histograms_archive(histograms, archive);
             archive_close(archive, &outer);
         }
+        if ((archive->loading || box_is_tilted(histograms->box_sum)) &&
+            archive_open(archive, &outer, "tilts of histograms")) {
+            archive_f64(archive, histograms->box_sum.tilt, 3);
+            archive_close(archive, &outer);
+        }
     }
     archive->failed |= histograms->tallies && histograms->samples != observations->series.samples;
 }

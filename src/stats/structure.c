@@ -1,8 +1,9 @@
 #include "stats/structure.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_PROBED = 4096, MOST_MODES = 1024 };
+enum { MOST_PROBED = 4096, MOST_MODES = 1024, SCREENED = 32 };
 
 static uint32_t probe_stride(const Configuration *configuration) {
     return (configuration->count / MOST_PROBED) | 1;
@@ -13,12 +14,16 @@ static double probed_count(const Configuration *configuration) {
     return fmax(1, ceil((double)configuration->count / probe_stride(configuration)));
 }
 
+/* In 2^-32 of a turn. */
+static uint32_t phase_of(Position position, const uint32_t waves[3]) {
+    return position.at[0] * waves[0] + position.at[1] * waves[1] + position.at[2] * waves[2];
+}
+
 /* S(k) / N for so many waves along each edge: 1 on a perfect lattice, about 1 / N in a fluid. */
 static double wave_order(const Configuration *configuration, const uint32_t waves[3]) {
     double cosine = 0, sine = 0, count = probed_count(configuration);
     for (uint32_t i = 0; i < configuration->count; i += probe_stride(configuration)) {
-        const uint32_t *at = configuration->position[i].at;
-        double turns = (uint32_t)(at[0] * waves[0] + at[1] * waves[1] + at[2] * waves[2]) * 0x1p-32;
+        double turns = phase_of(configuration->position[i], waves) * 0x1p-32;
         cosine += portable_cos_turns(turns);
         sine += portable_sin_turns(turns);
     }
@@ -35,11 +40,51 @@ static double order(const Configuration *configuration, int axis, uint32_t waves
  * `threshold`; 0 if there is none. */
 static uint32_t first_bragg_peak(const Configuration *configuration, int axis, double sigma,
                                  double threshold) {
-    uint32_t fewest = (uint32_t)fmax(2, configuration->box.edge[axis] / (1.5 * sigma));
+    uint32_t fewest = (uint32_t)fmax(2, box_width(configuration->box, axis) / (1.5 * sigma));
     for (uint32_t waves = fewest; waves <= 5 * fewest && waves < fewest + MOST_MODES; waves++)
         if (order(configuration, axis, waves) > threshold)
             return waves;
     return 0;
+}
+
+/* A few molecules, and phases in eighths of a turn, rule out most waves at little cost. */
+static bool may_be_peak(const Configuration *configuration, const uint32_t waves[3]) {
+    static const int cosines[8] = {10, 7, 0, -7, -10, -7, 0, 7};
+    uint32_t stride = configuration->count / SCREENED;
+    int cosine = 0, sine = 0;
+    for (uint32_t i = 0; i < SCREENED * stride; i += stride) {
+        uint32_t eighths = phase_of(configuration->position[i], waves) >> 29;
+        cosine += cosines[eighths];
+        sine += cosines[(eighths + 6) % 8];
+    }
+    return 8 * (cosine * cosine + sine * sine) >= 100 * SCREENED * SCREENED || stride == 0;
+}
+
+/* In a tilted box the planes of a crystal need not lie along the faces, so this tries every wave
+ * that its widest planes could give. That is at most 50 waves for each molecule. */
+static bool find_oblique_peak(const Configuration *configuration, double sigma, double threshold,
+                              uint32_t waves[3]) {
+    Box box = configuration->box;
+    double spacing = portable_cbrt(box_volume(box) / fmax(1, configuration->count));
+    double least = 1 / (1.5 * sigma), most = 1 / fmax(0.7 * sigma, 0.35 * spacing);
+    /* In turns for each length, a wave's x follows from h, then its y from k, and its z from l. */
+    for (int h = 0; most > least && h <= most * box.edge[0]; h++) {
+        double x = h / box.edge[0], k0 = x * box.tilt[TILT_XY], k_reach = most * box.edge[1];
+        for (int64_t k = (int64_t)ceil(k0 - k_reach); (double)k <= k0 + k_reach; k++) {
+            double y = ((double)k - k0) / box.edge[1], l_reach = most * box.edge[2];
+            double l0 = x * box.tilt[TILT_XZ] + y * box.tilt[TILT_YZ];
+            for (int64_t l = (int64_t)ceil(l0 - l_reach); (double)l <= l0 + l_reach; l++) {
+                double z = ((double)l - l0) / box.edge[2], size2 = x * x + y * y + z * z;
+                memcpy(waves, (uint32_t[3]){(uint32_t)h, (uint32_t)k, (uint32_t)l},
+                       3 * sizeof *waves);
+                if (size2 >= least * least && size2 <= most * most &&
+                    may_be_peak(configuration, waves) &&
+                    wave_order(configuration, waves) > threshold)
+                    return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* A crystal keeps about 0.5 up to its melting point. */
@@ -48,20 +93,35 @@ static double bragg_threshold(const Configuration *configuration) {
 }
 
 bool configuration_is_crystal(const Model *model, const Configuration *configuration) {
+    double sigma = model_largest_sigma(model), threshold = bragg_threshold(configuration);
+    uint32_t waves[3];
+    if (box_is_tilted(configuration->box) &&
+        find_oblique_peak(configuration, sigma, threshold, waves))
+        return true;
     for (int axis = 0; axis < 3; axis++)
-        if (!first_bragg_peak(configuration, axis, model_largest_sigma(model),
-                              bragg_threshold(configuration)))
+        if (!first_bragg_peak(configuration, axis, sigma, threshold))
             return false;
     return true;
 }
 
-bool warn_if_unmelted(Results *results, const Model *model, const Configuration *start,
-                      const Configuration *last) {
-    double threshold = fmax(bragg_threshold(start), bragg_threshold(last)), kept = 0;
+/* The order that `last` has in the Bragg peaks of `start`. */
+static double kept_order(const Configuration *start, const Configuration *last, double sigma,
+                         double threshold) {
+    uint32_t oblique[3];
+    if (box_is_tilted(start->box) && find_oblique_peak(start, sigma, threshold, oblique))
+        return wave_order(last, oblique);
+    double kept = 0;
     for (int axis = 0; axis < 3; axis++) {
-        uint32_t waves = first_bragg_peak(start, axis, model_largest_sigma(model), threshold);
+        uint32_t waves = first_bragg_peak(start, axis, sigma, threshold);
         kept += waves ? order(last, axis, waves) / 3 : 0;
     }
+    return kept;
+}
+
+bool warn_if_unmelted(Results *results, const Model *model, const Configuration *start,
+                      const Configuration *last) {
+    double threshold = fmax(bragg_threshold(start), bragg_threshold(last));
+    double kept = kept_order(start, last, model_largest_sigma(model), threshold);
     if (kept > threshold)
         results_warn(results, WARNING_UNMELTED,
                      "the start never melted: the last configuration is still a crystal; unless "

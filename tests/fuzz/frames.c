@@ -14,7 +14,8 @@ static void require(bool condition, const char *what, const Error *error) {
 static void check_round_trip(const FrameExpectations *expected, const Configuration *state) {
     /* In other boxes, a molecule may be finer than the grid or wider than half an edge. */
     for (int axis = 0; axis < 3; axis++)
-        if (state->box.edge[axis] < 6 || state->box.edge[axis] > 1e5)
+        if (box_width(state->box, axis) < 6 || state->box.edge[axis] > 1e5 ||
+            fabs(state->box.tilt[axis]) > 1e5)
             return;
     char *text;
     size_t size;
