@@ -137,13 +137,13 @@ PORTABLE void reference_visit_sites(const ReferenceSystem *system, const Referen
     }
 }
 
-/* Visits the site pairs between `body` and the molecules below `end` but `self`: all that lie
- * within the range last indexed, and some others. Inline, so that `visit` is inlined too. */
-PORTABLE void reference_visit(const ReferenceSystem *system, const ReferenceBody *body,
-                              int32_t self, uint32_t end, PairVisitor visit, void *context) {
+/* `is_plain` promises atoms in a box without a tilt. As a constant, it gives them a lean loop. */
+PORTABLE void reference_visit_cells(const ReferenceSystem *system, bool is_plain,
+                                    const ReferenceBody *body, int32_t self, uint32_t end,
+                                    PairVisitor visit, void *context) {
     const ReferenceCells *cells = &system->cells;
     const Box *box = &system->configuration.box;
-    const bool is_tilted = box_is_tilted(*box);
+    const bool is_tilted = !is_plain && box_is_tilted(*box);
     /* Beyond half the width of a tilted cell, the image that is found need not be the nearest. */
     bool is_narrow = is_tilted && 2 * system->reach > box_shortest_width(*box);
     double reach2 = is_narrow ? INFINITY : system->reach * system->reach;
@@ -164,12 +164,22 @@ PORTABLE void reference_visit(const ReferenceSystem *system, const ReferenceBody
                              {d[0], d[1], d[2]},
                              {d[0], d[1], d[2]},
                              &system->coulomb};
-            if (system->physics->most_sites == 1)
+            if (is_plain || system->physics->most_sites == 1)
                 visit(system->physics, &pair, context);
             else
                 reference_visit_sites(system, body, d, &pair, visit, context);
         }
     }
+}
+
+/* Visits the site pairs between `body` and the molecules below `end` but `self`: all that lie
+ * within the range last indexed, and some others. Inline, so that `visit` is inlined too. */
+PORTABLE void reference_visit(const ReferenceSystem *system, const ReferenceBody *body,
+                              int32_t self, uint32_t end, PairVisitor visit, void *context) {
+    if (system->physics->most_sites == 1 && !box_is_tilted(system->configuration.box))
+        reference_visit_cells(system, true, body, self, end, visit, context);
+    else
+        reference_visit_cells(system, false, body, self, end, visit, context);
 }
 
 /* Each pair once. */
