@@ -17,6 +17,10 @@
     "[potential]\ncutoff = 9\ntruncation = tail\nelectrostatics = dsf\nalpha = 0.2\n"              \
     "[run]\ntemperature = 298\nstep = 0.3\nrotation_step = 0.4\n" RUN OBSERVE_ALL
 
+#define REAL_EWALD                                                                                 \
+    "[potential]\ncutoff = 7\ntruncation = tail\nelectrostatics = ewald\newald_accuracy = 1e-3\n"  \
+    "[run]\ntemperature = 298\nstep = 0.3\nrotation_step = 0.4\n" RUN OBSERVE_ALL
+
 static const char *const decks[] = {
     "[system]\ndensity = 0.776\n[species A]\ncount = 500\nsigma = 1\nepsilon = 1\n[potential]\n"
     "cutoff = 3\ntruncation = tail\n[run]\ntemperature = 0.85\nstep = 0.14\n" RUN OBSERVE_ALL,
@@ -31,6 +35,12 @@ static const char *const decks[] = {
     "[system]\nunits = real\nbox = 18 19 20\n[species Ar]\ncount = 20\nsigma = 3.4\n"
     "epsilon = 120\n[species W]\nmodel = tip4p-2005\ncount = 70\n[species C]\nmodel = co2\n"
     "count = 20\n" REAL_DSF,
+    "[system]\nunits = real\nbox = 14.5 15 15.5\n[species W]\nmodel = spce\ncount = "
+    "108\n" REAL_EWALD,
+    "[system]\nunits = real\ncell = 15.5 16 15.5 78 100 72\n[species W]\nmodel = spce\ncount = "
+    "100\n"
+    "[species Na]\nsigma = 2.35\nepsilon = 65.4\ncharge = 1\ncount = 4\n"
+    "[species Cl]\nsigma = 4.4\nepsilon = 50.3\ncharge = -1\ncount = 4\n" REAL_EWALD,
 };
 enum { DECKS = sizeof decks / sizeof *decks, TRIALS = 3000 };
 
@@ -100,6 +110,7 @@ START_TEST(energy_changes_are_close_to_double_precision) {
         ReferenceSystem system;
         Error error;
         ASSERT_OK(reference_system_create(&system, physics, &error));
+        ASSERT_OK(reference_system_choose(&system, &rig.states->ewald, &error));
         ASSERT_OK(reference_system_place(&system, rig_fetch(&rig, 0), &error));
         check_changes(&rig, &system);
         reference_system_free(&system);

@@ -79,20 +79,30 @@ START_TEST(a_random_start_relaxes) {
 }
 END_TEST
 
-static Deck *restart_deck(const char *generator) {
-    Deck *deck = atoms_deck(150, "density = 0.6", "",
-                            "seed = 1\npressure = 0.5\nvolume_step = 0.05\nreplicas = 2");
+static Deck *restart_deck(const char *generator, bool has_waves) {
+    const char *run = "seed = 1\npressure = 0.5\nvolume_step = 0.05\nreplicas = 2";
+    Deck *deck = !has_waves
+                     ? atoms_deck(150, "density = 0.6", "", run)
+                     : rig_deck("[system]\ncell = 4 4 4 80 75 100\n[species D]\ncount = 16\nsite1 "
+                                "= P 0 0 0.1 1 1 2\n"
+                                "site2 = M 0 0 -0.1 1 0 -2\n[potential]\ncutoff = "
+                                "1\nneighbor_radius = 1\ntruncation = cut\n"
+                                "electrostatics = ewald\newald_accuracy = 1e-2\n[run]\ntemperature "
+                                "= 1.2\nstep = 0.2\n"
+                                "rotation_step = 0.5\nequilibration = 0\nproduction = 1\n%s\n",
+                                run);
     snprintf(deck->run.generator, sizeof deck->run.generator, "%s", generator);
     return deck;
 }
 
 START_TEST(a_restart_is_exact) {
-    const char *generator = _i ? "mt19937" : "";
+    const char *generator = _i == 1 ? "mt19937" : "";
     const double temperatures[] = {1.2, 1.25};
     Rig whole, before, after;
     Rig *rigs[] = {&whole, &before, &after};
     for (int k = 0; k < 3; k++)
-        rig_open_ladder(rigs[k], &gsl_backend, restart_deck(generator), temperatures, 2, 3);
+        rig_open_ladder(rigs[k], &gsl_backend, restart_deck(generator, _i == 2), temperatures, 2,
+                        3);
     rig_run(&whole, 30, 30);
     rig_run(&before, 13, 0);
     after.sweep = before.sweep;
@@ -231,7 +241,7 @@ END_TEST
 TEST_CASE(gsl) {
     tcase_add_loop_test(tests, cells_find_every_pair, 0, 7);
     tcase_add_test(tests, a_random_start_relaxes);
-    tcase_add_loop_test(tests, a_restart_is_exact, 0, 2);
+    tcase_add_loop_test(tests, a_restart_is_exact, 0, 3);
     tcase_add_test(tests, the_replay_is_the_chains_stream);
     tcase_add_test(tests, every_generator_gives_whole_words);
     tcase_add_test(tests, seed_chain_and_first_sweep_all_seed_a_generator);
