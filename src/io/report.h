@@ -11,6 +11,9 @@
 bool tables_write(const char *folder, Observations *const *replicas, int replica_count,
                   Error *error);
 
+/* For a summary: the sum that was chosen, and its error in the last box. NULL without memory. */
+json_t *summary_of_ewald(const Model *model, const EwaldChoice *choice, Box last);
+
 /* Adds "units", "results" and "warnings" to `summary`, and writes it as summary.json. */
 bool summary_write(const char *folder, json_t *summary, const Ensemble *ensemble,
                    const Results *results, Error *error);

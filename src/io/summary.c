@@ -37,6 +37,14 @@ static json_t *results_object(const Results *results) {
     return object;
 }
 
+json_t *summary_of_ewald(const Model *model, const EwaldChoice *choice, Box last) {
+    return json_pack("{s:f, s:f, s:f, s:f, s:i, s:f, s:f}", "accuracy", model->ewald_accuracy,
+                     "alpha", ewald_alpha(model, choice, choice->box), "cutoff", choice->cutoff,
+                     "n2", choice->n2, "waves", (int)ewald_list_waves(choice, NULL),
+                     "estimated_error", ewald_error(model, choice, choice->box),
+                     "final_estimated_error", ewald_error(model, choice, last));
+}
+
 bool summary_write(const char *folder, json_t *summary, const Ensemble *ensemble,
                    const Results *results, Error *error) {
     const char *units = ensemble->model->units == UNITS_REAL ? "real" : "reduced";

@@ -41,6 +41,11 @@ static void set_box(Summary *summary, Box box) {
         json_pack("[ffffff]", cell[0], cell[1], cell[2], cell[3], cell[4], cell[5]));
 }
 
+static void set_ewald(Summary *summary, const Model *model, const ChainState *chain) {
+    if (model->electrostatics == ELECTROSTATICS_EWALD)
+        set(summary, "ewald", summary_of_ewald(model, &chain->ewald, chain->box));
+}
+
 /* The chains that a field is about: `count` parts of each replica of a state, from `first` on. */
 typedef struct {
     const Simulation *simulation;
@@ -83,7 +88,9 @@ static void add_course(Summary *summary, const Simulation *simulation, int state
     const Deck *deck = simulation->states[state].deck;
     uint32_t extra = simulation_extra_sweeps(simulation, state);
     uint64_t production = simulation->sweep - simulation->production_start;
-    set_box(summary, simulation->chains[simulation_shown_chain(simulation, state)].box);
+    const ChainState *shown = &simulation->chains[simulation_shown_chain(simulation, state)];
+    set_box(summary, shown->box);
+    set_ewald(summary, &deck->model, shown);
     set_count(summary, "first_sweep", deck->first_sweep);
     set_count(summary, "equilibration", deck->run.equilibration);
     set_count(summary, "extra_sweeps", extra);
@@ -180,6 +187,7 @@ static void add_boxes(Summary *summary, const Simulation *simulation, int state)
         Summary own = {json_object(), false};
         set_count(&own, "molecules", composition_total(last->counts));
         set_box(&own, last->box);
+        set_ewald(&own, &simulation->states[state].deck->model, last);
         add_moves(&own, (Parts){simulation, state, part, 1});
         summary->failed |= json_array_append_new(boxes, own.object) != 0 || own.failed;
     }

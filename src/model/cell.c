@@ -61,3 +61,9 @@ double degrees_of_cosine(double value) {
     const double x[3] = {1, 0, 0}, other[3] = {value, sqrt(1 - value * value), 0};
     return angle_between(x, other);
 }
+
+double box_longest_vector(Box box) {
+    double cell[CELL_NUMBERS];
+    cell_of_box(box, cell);
+    return fmax(cell[0], fmax(cell[1], cell[2]));
+}

@@ -19,4 +19,11 @@ void cell_of_box(Box box, double cell[CELL_NUMBERS]);
 /* For a cosine from -1 to 1. */
 double degrees_of_cosine(double value);
 
+double box_longest_vector(Box box);
+
+/* What messages call a distance between opposite faces. */
+static inline const char *box_width_name(Box box) {
+    return box_is_tilted(box) ? "perpendicular width" : "box edge";
+}
+
 #endif

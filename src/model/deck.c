@@ -79,6 +79,33 @@ uint32_t deck_most_waves(const Deck *deck) {
     return most;
 }
 
+static const char *advice_on_waves(const Model *model) {
+    if (model->ewald_n2 > 0)
+        return "lower ewald_n2, or leave out both it and alpha to have them chosen";
+    if (model->is_alpha_given)
+        return "leave out alpha, so that the Coulomb cutoff may be lengthened; or raise "
+               "ewald_accuracy, or use a smaller box";
+    return "raise cutoff or ewald_accuracy, use a smaller or less elongated box, or use "
+           "electrostatics = dsf";
+}
+
+bool deck_ewald_fits_chain(const Deck *deck, Error *error) {
+    const Model *model = &deck->model;
+    if (model->electrostatics != ELECTROSTATICS_EWALD)
+        return true;
+    if (model->alpha * model->cutoff > MAX_ALPHA_CUTOFF && model->is_alpha_given)
+        return fail_input(error, "alpha %.10g times cutoff %.10g is more than %g; lower alpha",
+                          model->alpha, model->cutoff, MAX_ALPHA_CUTOFF);
+    if (model->alpha * model->cutoff > MAX_ALPHA_CUTOFF)
+        return fail_input(error,
+                          "ewald_accuracy %g is finer than a chain can sum; raise it to %.2g or "
+                          "more (`pairmc energy` has no such limit)",
+                          model->ewald_accuracy, ewald_finest_accuracy(model));
+    return deck_most_waves(deck) <= MAX_WAVES ||
+           fail_input(error, "the Ewald sum needs more than %d waves, which is the limit; %s",
+                      MAX_WAVES, advice_on_waves(model));
+}
+
 int deck_first_open_species(const Deck *deck) {
     for (int s = 0; s < deck->model.species_count; s++)
         if (transfers_move(&deck->transfers, s))

@@ -3,6 +3,7 @@
 #ifndef PAIRMC_MODEL_DECK_H
 #define PAIRMC_MODEL_DECK_H
 
+#include "base/error.h"
 #include "model/cell.h"
 #include "model/ewald_choice.h"
 #include "model/observe.h"
@@ -140,6 +141,8 @@ uint32_t deck_likely_count(const Deck *deck, int species);
 /* The Ewald sum of a part. */
 EwaldChoice deck_ewald(const Deck *deck, int part);
 uint32_t deck_most_waves(const Deck *deck); /* of any part */
+/* Whether the sum of each part is within a chain's limits. */
+bool deck_ewald_fits_chain(const Deck *deck, Error *error);
 
 /* The first species that is transferred, which is a flat histogram's only one; -1 for none. */
 int deck_first_open_species(const Deck *deck);
@@ -164,7 +167,7 @@ typedef struct {
 
 DeckRadius deck_longest_radius(const Deck *deck);
 
-/* Twice the longest radius in use: the shortest edge that the box may have. */
+/* Twice the longest radius in use: the shortest width that the box may have. */
 double deck_shortest_width(const Deck *deck);
 
 #endif

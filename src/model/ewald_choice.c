@@ -130,12 +130,16 @@ uint32_t ewald_list_waves(const EwaldChoice *choice, WaveNumber *waves) {
     return count;
 }
 
+double ewald_real_error(const Model *model) {
+    return error_at_decay(real_factor(model), model->alpha * model->cutoff);
+}
+
 double ewald_error(const Model *model, const EwaldChoice *choice, Box box) {
     double stretch = 0;
     for (int axis = 0; axis < 3; axis++)
         stretch = fmax(stretch, box.edge[axis] / choice->box.edge[axis]);
     double k = 2 * PORTABLE_PI * sqrt(choice->n2) / (box_longest_width(choice->box) * stretch);
     double alpha = ewald_alpha(model, choice, box);
-    return fmax(error_at_decay(real_factor(model), model->alpha * model->cutoff),
+    return fmax(ewald_real_error(model),
                 error_at_decay(wave_factor(model, alpha), k / (2 * alpha)));
 }

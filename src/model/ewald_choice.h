@@ -60,5 +60,6 @@ uint32_t ewald_list_waves(const EwaldChoice *choice, WaveNumber *waves);
 /* An estimate of the relative error of the Coulomb energy, once the box has become `box`: that of
  * the real-space sum or of the waves, whichever is larger. */
 double ewald_error(const Model *model, const EwaldChoice *choice, Box box);
+double ewald_real_error(const Model *model);
 
 #endif

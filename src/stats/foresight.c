@@ -8,6 +8,11 @@
 /* In T. Pairs are never seen on a core behind a repulsion above this. */
 #define SHIELDING_ENERGY 15
 
+/* The estimate of an Ewald sum's error is for the worst case, so only a wide miss is worth a
+ * warning: this many times the accuracy, or this much in any event. */
+#define EWALD_MISS 100
+#define GROSS_EWALD_ERROR 0.02
+
 const Advice *advice_for(SampleOrigin origin) {
     static const Advice advice[] = {
         [SAMPLES_OF_RUN] =
@@ -129,4 +134,28 @@ void warn_of_gas(Results *results, const Deck *deck) {
                      "%.4g%s for this temperature: the real gas would condense, so the fugacities "
                      "in force are not those of a stable vapour; lower gas_pressure",
                      saturation, deck->model.units == UNITS_REAL ? " bar" : "");
+}
+
+bool warn_of_ewald(Results *results, const Deck *deck, int part, const EwaldChoice *choice,
+                   Box box) {
+    const Model *model = &deck->model;
+    if (model->electrostatics != ELECTROSTATICS_EWALD)
+        return false;
+    double error = ewald_error(model, choice, box);
+    double tolerated = fmin(EWALD_MISS * model->ewald_accuracy, GROSS_EWALD_ERROR);
+    if (error <= tolerated)
+        return false;
+    const char *cause =
+        ewald_real_error(model) > tolerated
+            ? "alpha is too small for the cutoff. Raise either, or leave out alpha"
+        : model->ewald_n2 > 0
+            ? "ewald_n2 is too small for a box of this size. Raise it, or leave out it and alpha"
+            : "the box has stretched beyond the waves that were chosen for its start. Start from a "
+              "box of the final size and shape, such as final.xyz";
+    const char *which = !deck->gibbs.is_on ? "" : part ? " of the second box" : " of the first box";
+    results_warn(results, WARNING_EWALD,
+                 "the Ewald sum%s may be wrong by %.1g of the Coulomb energy, though "
+                 "ewald_accuracy is %g: %s",
+                 which, error, model->ewald_accuracy, cause);
+    return true;
 }

@@ -20,5 +20,8 @@ void warn_of_setup(Results *results, const Ensemble *ensemble, bool holds_slab);
 void warn_of_flat_setup(Results *results, uint32_t lowest, uint32_t closed, int replicas);
 /* Of the gas that open species come from, if there is one. */
 void warn_of_gas(Results *results, const Deck *deck);
+/* Of the sum of a part whose box is, or has become, `box`. Returns whether it warned. */
+bool warn_of_ewald(Results *results, const Deck *deck, int part, const EwaldChoice *choice,
+                   Box box);
 
 #endif

@@ -39,6 +39,7 @@ typedef enum {
     WARNING_METASTABLE,
     WARNING_PRECISION,
     WARNING_GAS,
+    WARNING_EWALD,
     WARNING_KINDS
 } Warning;
 

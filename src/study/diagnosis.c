@@ -126,6 +126,18 @@ static void warn_of_gap(const Simulation *simulation, int state, Results *result
                      simulation->states[state + 1].deck->run.temperature);
 }
 
+static void check_ewald(const Simulation *simulation, int state, Results *results) {
+    const Deck *deck = simulation->states[state].deck;
+    for (int box = 0; box < transfers_box_count(&deck->transfers); box++) {
+        for (int replica = 0; replica < simulation->replicas; replica++) {
+            const ChainState *chain =
+                &simulation->chains[simulation_chain(simulation, state, replica) + box];
+            if (warn_of_ewald(results, deck, box, &chain->ewald, chain->box))
+                break;
+        }
+    }
+}
+
 static bool compute(Simulation *simulation, int state, bool main_only, Results *results,
                     Error *error) {
     const StatePoint *point = &simulation->states[state];
@@ -163,6 +175,7 @@ bool simulation_results(Simulation *simulation, int state, Results *results, Err
         !compute(simulation, state, false, results, error))
         return false;
     warn_of_gas(results, simulation->states[state].deck);
+    check_ewald(simulation, state, results);
     if (simulation->sweep <= simulation->production_start)
         return true;
     check_counters(simulation, state, results);

@@ -104,12 +104,20 @@ static bool is_unit_quaternion(Orientation orientation) {
     return is_within(square / (ORIENTATION_UNIT * ORIENTATION_UNIT), 0.999, 1.001);
 }
 
-static bool configuration_is_sound(const Configuration *configuration, const Deck *deck, int part) {
+static bool box_is_sound(Box box, const Deck *deck, int part) {
+    Box start = deck_start_box(deck, part);
     double longest = MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model);
     for (int axis = 0; axis < 3; axis++)
-        if (configuration->box.edge[axis] != deck_start_box(deck, part).edge[axis] &&
-            !is_within(configuration->box.edge[axis], deck_shortest_width(deck), longest))
+        if ((box.tilt[axis] == 0) != (start.tilt[axis] == 0) ||
+            (box_width(box, axis) != box_width(start, axis) &&
+             !is_within(box_width(box, axis), deck_shortest_width(deck), longest)))
             return false;
+    return true;
+}
+
+static bool configuration_is_sound(const Configuration *configuration, const Deck *deck, int part) {
+    if (!box_is_sound(configuration->box, deck, part))
+        return false;
     for (uint32_t i = 0; i < configuration->count; i++)
         if (configuration->species[i] >= deck->model.species_count ||
             (configuration->orientation && !is_unit_quaternion(configuration->orientation[i])))

@@ -128,6 +128,8 @@ static bool allocate(Simulation *simulation, const Deck *const *decks,
 Simulation *simulation_create_from(const Deck *const *decks, const Configuration *const *starts,
                                    int state_count, const Placement *placement, Error *error) {
     const Deck *deck = decks[0];
+    if (!deck_ewald_fits_chain(deck, error))
+        return NULL;
     EngineSetup setup = simulation_engine_setup(deck, state_count, placement);
     Simulation *simulation = malloc(sizeof *simulation);
     if (!simulation) {

@@ -43,22 +43,33 @@ static void explain_pair(const Deck *deck, const ChainState *chains, int chain, 
                    "choose totals between liquid and vapour");
 }
 
+static void explain_drift(Box box, char *text) {
+    snprintf(text, WARNING_SIZE,
+             ". The box was %.4g x %.4g x %.4g. Nothing holds the shape of a fluid, so with "
+             "volume_axes = each it drifts without end; that suits only solids, and a fluid needs "
+             "all or one axis",
+             box_width(box, 0), box_width(box, 1), box_width(box, 2));
+}
+
 static void describe_fault(const Deck *deck, const ChainState *chains, int chain, Error *cause) {
     const ChainState *state = &chains[chain];
-    double edge = box_shortest_width(state->box);
-    char for_pairs[WARNING_SIZE] = "";
-    if (deck->gibbs.is_on)
-        explain_pair(deck, chains, chain, for_pairs);
+    double width = box_shortest_width(state->box);
+    const char *a_width = box_is_tilted(state->box) ? "a perpendicular width" : "an edge";
+    char more[WARNING_SIZE] = "";
+    if (deck->run.volume_axes == VOLUME_EACH)
+        explain_drift(state->box, more);
+    else if (deck->gibbs.is_on && state->fault == FAULT_BOX_TOO_SMALL)
+        explain_pair(deck, chains, chain, more);
     if (state->fault == FAULT_BOX_TOO_SMALL)
         error_set(cause, PAIRMC_FAILED,
-                  "the box shrank to an edge of %.6g, and half of that (%.6g) is less than the "
-                  "cutoff or longest other radius (%.6g): use more molecules or a shorter radius%s",
-                  edge, edge / 2, deck_shortest_width(deck) / 2, for_pairs);
+                  "the box shrank to %s of %.6g, and half of that (%.6g) is less than the cutoff "
+                  "or longest other radius (%.6g): use more molecules or a shorter radius%s",
+                  a_width, width, width / 2, deck_shortest_width(deck) / 2, more);
     else if (state->fault == FAULT_BOX_TOO_LARGE)
         error_set(cause, PAIRMC_FAILED,
-                  "the box grew to an edge of %.6g, beyond the limit of %.6g: raise the pressure",
-                  box_longest_width(state->box),
-                  MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model));
+                  "the box grew to %s of %.6g, beyond the limit of %.6g: raise the pressure%s",
+                  a_width, box_longest_width(state->box),
+                  MAX_EDGE_IN_SIGMA * model_largest_sigma(&deck->model), more);
     else
         error_set(cause, PAIRMC_FAILED, "the box filled beyond its limit of %u molecules: %s",
                   deck->transfers.most_molecules,

@@ -40,6 +40,10 @@ static void foresee(const Deck *deck, const StartFile *file, const Foresight *fo
                       ensemble.slab_axis != NO_AXIS || file->slab_axis != NO_AXIS);
     }
     warn_of_gas(&warnings, deck);
+    for (int box = 0; box < transfers_box_count(&deck->transfers); box++) {
+        EwaldChoice choice = deck_ewald(deck, box);
+        warn_of_ewald(&warnings, deck, box, &choice, choice.box);
+    }
     foresight->on_state(foresight->context, deck->state_name, &warnings);
 }
 
@@ -58,6 +62,14 @@ static bool check_states(const pairmc_deck *source, const Deck *first, const Sta
     return true;
 }
 
+static void write_ewald(const Model *model, EwaldChoice choice, FILE *stream) {
+    fprintf(stream,
+            "# Its Ewald sum has alpha %.8g, Coulomb cutoff %.8g and ewald_n2 %.10g: %" PRIu32
+            " waves, estimated error up to %.2g.\n",
+            ewald_alpha(model, &choice, choice.box), choice.cutoff, choice.n2,
+            ewald_list_waves(&choice, NULL), ewald_error(model, &choice, choice.box));
+}
+
 static void write_box(const Deck *deck, int part, FILE *stream) {
     uint32_t counts[MAX_SPECIES];
     deck_start_counts(deck, part, counts);
@@ -66,9 +78,18 @@ static void write_box(const Deck *deck, int part, FILE *stream) {
     if (deck->flat.is_on)
         fprintf(stream, "%" PRIu32 " to ", deck_window(deck, 0).lowest);
     count = deck->flat.is_on ? deck_window(deck, deck_part_count(deck) - 1).highest : count;
+    double cell[CELL_NUMBERS];
+    cell_of_box(box, cell);
     fprintf(stream, "%" PRIu32 " molecule%s in a box of %.8g x %.8g x %.8g, density %s%.8g\n",
-            count, count == 1 ? "" : "s", box.edge[0], box.edge[1], box.edge[2],
+            count, count == 1 ? "" : "s", cell[0], cell[1], cell[2],
             deck->flat.is_on ? "up to " : "", count / box_volume(box));
+    if (box_is_tilted(box))
+        fprintf(stream,
+                "# Its angles are %.8g, %.8g and %.8g, and its perpendicular widths %.8g, %.8g and "
+                "%.8g.\n",
+                cell[3], cell[4], cell[5], box_width(box, 0), box_width(box, 1), box_width(box, 2));
+    if (deck->model.electrostatics == ELECTROSTATICS_EWALD)
+        write_ewald(&deck->model, deck_ewald(deck, part), stream);
 }
 
 static void write_activity(const Deck *deck, int species, FILE *stream) {
@@ -101,13 +122,15 @@ static void write_transfers(const Deck *deck, FILE *stream) {
                 deck->transfers.most_molecules);
 }
 
-static void write_overview(const Deck *deck, const FrameInfo *info, FILE *stream) {
+static void write_overview(const pairmc_deck *source, const Deck *deck, const FrameInfo *info, FILE *stream) {
     fputs("# ", stream);
     if (deck->scan.state_count)
         fprintf(stream, "%zu states; the first is %s: ", deck->scan.state_count, deck->state_name);
     write_box(deck, 0, stream);
     if (deck->transfers.species)
         write_transfers(deck, stream);
+    if (deck_value(source, KEY_ELECTROSTATICS)->whole != deck->model.electrostatics)
+        fputs("# No site is charged, so there is no Ewald sum.\n", stream);
     if (info->largest_fit_shift > 0)
         fprintf(stream, "# Fitting the start to the model moved a site by at most %.3g.\n",
                 info->largest_fit_shift);
@@ -122,7 +145,7 @@ static bool describe(const pairmc_deck *source, const Deck *deck, const FrameInf
     FILE *stream = open_memstream(settings, &size);
     if (!stream)
         return fail_memory(error);
-    write_overview(deck, info, stream);
+    write_overview(source, deck, info, stream);
     deck_write(source, deck, true, stream);
     bool failed = ferror(stream);
     if (fclose(stream) == 0 && !failed)

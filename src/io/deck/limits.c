@@ -29,7 +29,7 @@ static bool check_edges(const Resolver *resolver, int part, Error *error) {
     const Deck *deck = resolver->deck;
     Box box = deck_start_box(deck, part);
     double shortest = box_shortest_width(box), sigma = model_largest_sigma(&deck->model);
-    double longest = box_longest_width(box);
+    double longest = box_longest_vector(box);
     if (!(longest <= MAX_EDGE_IN_SIGMA * sigma))
         return fail_key(source, size_key(resolver, part), error,
                         "the box edge %.10g is more than %g times the largest sigma, %.10g",
@@ -39,15 +39,18 @@ static bool check_edges(const Resolver *resolver, int part, Error *error) {
     if (radius.kind == RADIUS_MOLECULE && radius.length >= shortest / 2)
         return fail_key(
             source, size_key(resolver, part), error,
-            "the largest molecule, %.10g across, is as large as half the shortest box edge, %.10g",
-            radius.length, shortest / 2);
+            "the largest molecule, %.10g across, is as large as half the shortest %s, %.10g",
+            radius.length, box_width_name(box), shortest / 2);
     Place place = part == 1           ? deck_place(source, size_key(resolver, part))
                   : key == KEY_CUTOFF ? cutoff_place(source, radius.length)
                                       : deck_place(source, key);
     return radius.length <= shortest / 2 ||
            fail_at(source, place, error,
-                   "%s %.10g is more than half the shortest box edge, %.10g (the edge is %.10g)",
-                   deck_keys[key].name, radius.length, shortest / 2, shortest);
+                   "%s %.10g is more than half the shortest %s, %.10g (%s %.10g)",
+                   deck_keys[key].name, radius.length, box_width_name(box), shortest / 2,
+                   box_is_tilted(box) ? "the tilt brings two faces of the cell as close as"
+                                      : "the edge is",
+                   shortest);
 }
 
 static bool check_charge(const Resolver *resolver, Error *error) {
@@ -107,11 +110,11 @@ static bool check_packing(const Resolver *resolver, int part, Error *error) {
 
 static bool check_step(const Resolver *resolver, const Value *step, Error *error) {
     double half = box_shortest_width(resolver->deck->box) / 2;
-    double spacing = box_longest_width(resolver->deck->box) * 0x1p-32;
+    double spacing = box_longest_vector(resolver->deck->box) * 0x1p-32;
     if (step->number > half)
         return fail_at(resolver->source, step->place, error,
-                       "step %.10g is more than half the shortest box edge, %.10g", step->number,
-                       half);
+                       "step %.10g is more than half the shortest %s, %.10g", step->number,
+                       box_width_name(resolver->deck->box), half);
     if (step->number > 0 && step->number < spacing)
         return fail_at(resolver->source, step->place, error,
                        "step %.10g is below the spacing of the grid of positions, %.3g",

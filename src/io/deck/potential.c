@@ -138,6 +138,10 @@ static bool check_scale(const pairmc_deck *source, const Model *model, Error *er
 static bool resolve_electrostatics(const pairmc_deck *source, Model *model, Error *error) {
     model->electrostatics = (Electrostatics)deck_value(source, KEY_ELECTROSTATICS)->whole;
     model->coulomb_constant = model->units == UNITS_REAL ? COULOMB_K_ANGSTROM : 1;
+    if (!resolve_ewald(source, model, error))
+        return false;
+    if (model->electrostatics == ELECTROSTATICS_EWALD)
+        return true;
     if (model->electrostatics == ELECTROSTATICS_NONE) {
         for (int t = 0; t < model->type_count; t++)
             if (model->types[t].charge != 0)
@@ -148,12 +152,6 @@ static bool resolve_electrostatics(const pairmc_deck *source, Model *model, Erro
         return true;
     }
     model->alpha = model->units == UNITS_REAL ? 0.2 : 2 / model->cutoff;
-    if (model->electrostatics == ELECTROSTATICS_EWALD) {
-        model->ewald_accuracy = deck_value(source, KEY_EWALD_ACCURACY)->number;
-        model->ewald_n2 = deck_value(source, KEY_EWALD_N2)->number;
-        model->is_alpha_given = deck_value(source, KEY_ALPHA)->text != NULL;
-        model->alpha = ewald_default_alpha(model);
-    }
     override(&model->alpha, deck_value(source, KEY_ALPHA));
     return model->alpha * model->cutoff <= MAX_ALPHA_CUTOFF ||
            fail_key(source, KEY_ALPHA, error,

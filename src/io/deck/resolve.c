@@ -37,7 +37,7 @@ static bool run_stages(Resolver *resolver, const FrameShape *frame, Error *error
         return false;
     bool complete = frame || !use_has_frames(resolver->use);
     if (check_temperature(resolver, error) && resolve_transfers(resolver, error) &&
-        (!complete || check_limits(resolver, error)))
+        (!complete || (check_limits(resolver, error) && check_ewald_limits(resolver, error))))
         return true;
     if (deck->state_name[0])
         error_prefix(error, "state %s", deck->state_name);

@@ -2,7 +2,7 @@
 #include "io/deck/stages.h"
 #include "model/molecules.h"
 
-/* The part of half an edge that automatic radii use in NPT, where the box fluctuates. */
+/* The part of half a width that automatic radii use in NPT, where the box fluctuates. */
 #define NPT_MARGIN 0.9
 
 enum { FLAT_REPLICAS = 8 }; /* a flat histogram's errors come from them alone */
@@ -124,6 +124,15 @@ static double condensed_volume(const Deck *deck) {
     return volume;
 }
 
+/* The shortest width, once volume moves have left that share of the volume. */
+static double shrunk_width(Box box, VolumeAxes axes, double share) {
+    if (axes == VOLUME_ALL || axes == VOLUME_EACH)
+        return portable_cbrt(share) * box_shortest_width(box);
+    double factor[3] = {1, 1, 1};
+    factor[axes - VOLUME_X] = share;
+    return box_shortest_width(box_stretched(box, factor));
+}
+
 /* The longest that an automatic radius may be. It must not be what stops a box from
  * shrinking: it leaves room for condensing, but need not be below the cutoff. */
 static double room_for_radii(const Resolver *resolver) {
@@ -133,7 +142,9 @@ static double room_for_radii(const Resolver *resolver) {
     double room = box_shortest_width(resolver->default_box) / 2;
     if (deck->run.volume_moves) {
         double filled = lesser(1, condensed_volume(deck) / box_volume(resolver->default_box));
-        double shrunk = filled > SMALLEST_NUMBER ? portable_cbrt(filled) * room : 0;
+        double shrunk = filled > SMALLEST_NUMBER
+                            ? shrunk_width(resolver->default_box, deck->run.volume_axes, filled) / 2
+                            : 0;
         room = greater(NPT_MARGIN * shrunk, model_longest_cutoff(&deck->model));
     }
     return lesser(room, box_shortest_width(deck->box) / 2);
@@ -149,12 +160,13 @@ static void resolve_profile(const Resolver *resolver, Observe *observe) {
     const Value *values = resolver->source->sections[SECTION_OBSERVE].values;
     Box box = resolver->default_box;
     int axis = observe->profile_axis;
-    double bins = floor(10 * box.edge[axis] / model_largest_sigma(&deck->model) + 0.5);
+    double width = box_width(box, axis);
+    double bins = floor(10 * width / model_largest_sigma(&deck->model) + 0.5);
     observe->profile_bins = values[KEY_PROFILE_BINS].text
                                 ? (int)values[KEY_PROFILE_BINS].whole
                                 : (int)greater(10, lesser(bins, MAX_PROFILE_BINS));
     bool from_file = deck->start == START_FILE || !resolver->deck_has_box;
-    bool elongated = box.edge[axis] > greater(box.edge[(axis + 1) % 3], box.edge[(axis + 2) % 3]);
+    bool elongated = width > greater(box_width(box, (axis + 1) % 3), box_width(box, (axis + 2) % 3));
     observe->recenter = values[KEY_RECENTER].text
                             ? values[KEY_RECENTER].whole
                             : deck->start == START_SLAB || (from_file && elongated);

@@ -34,6 +34,8 @@ static inline bool use_has_frames(DeckUse use) {
 bool resolve_species(const pairmc_deck *source, Deck *deck, Error *error);
 /* potential.c: the rest of the model, but for its neighbour radius. */
 bool resolve_potential(const pairmc_deck *source, Model *model, Error *error);
+/* ewald.c: the part of that which belongs to an Ewald sum. Without charges there is none. */
+bool resolve_ewald(const pairmc_deck *source, Model *model, Error *error);
 /* scan.c: the state's name, and what a scan may set. */
 bool resolve_state(Resolver *resolver, Error *error);
 /* open.c: which species are transferred, and in which ensemble. */
@@ -51,6 +53,8 @@ bool check_temperature(const Resolver *resolver, Error *error);
 bool check_limits(const Resolver *resolver, Error *error);
 /* open_limits.c: the same for transfers. */
 bool check_open_limits(const Resolver *resolver, Error *error);
+/* ewald.c: and for the chain's Ewald sum. */
+bool check_ewald_limits(const Resolver *resolver, Error *error);
 
 /* The section of species number `index`. */
 const Section *species_section(const pairmc_deck *source, int index);
