@@ -83,8 +83,8 @@ static const struct {
     {"tests/fixtures/decks/v0.2-gibbs-density.ini", 0x91a6dbc052ed36cf},
     {"tests/fixtures/decks/v0.2-gibbs-mass.ini", 0x7cb3f0c51f3fd4f9},
     {"tests/fixtures/decks/v0.2-gibbs-files.ini", 0x9888e7600ecf874c},
-    {"tests/fixtures/decks/v0.3-cell.ini", 0x1},
-    {"tests/fixtures/decks/v0.3-waves.ini", 0x2},
+    {"tests/fixtures/decks/v0.3-cell.ini", 0xa1f00297816afd4d},
+    {"tests/fixtures/decks/v0.3-waves.ini", 0xc1beab2b7445e9e8},
 };
 
 START_TEST(released_decks_use_every_key_and_keep_their_starts) {
