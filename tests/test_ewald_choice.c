@@ -87,8 +87,8 @@ static uint32_t count_waves(const Deck *deck, int part) {
 }
 
 START_TEST(given_parameters_are_kept) {
-    Deck *deck =
-        resolved(WATER_DECK, EWALD "|system.box=42.5|potential.alpha=0.28|potential.ewald_n2=117", 0);
+    Deck *deck = resolved(WATER_DECK,
+                          EWALD "|system.box=42.5|potential.alpha=0.28|potential.ewald_n2=117", 0);
     EwaldChoice choice = deck_ewald(deck, 0);
     Box grown = box_scaled(deck->box, 2);
     ck_assert(ewald_alpha(&deck->model, &choice, grown) == 0.28);

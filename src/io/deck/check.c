@@ -122,7 +122,8 @@ static void write_transfers(const Deck *deck, FILE *stream) {
                 deck->transfers.most_molecules);
 }
 
-static void write_overview(const pairmc_deck *source, const Deck *deck, const FrameInfo *info, FILE *stream) {
+static void write_overview(const pairmc_deck *source, const Deck *deck, const FrameInfo *info,
+                           FILE *stream) {
     fputs("# ", stream);
     if (deck->scan.state_count)
         fprintf(stream, "%zu states; the first is %s: ", deck->scan.state_count, deck->state_name);

@@ -166,7 +166,8 @@ static void resolve_profile(const Resolver *resolver, Observe *observe) {
                                 ? (int)values[KEY_PROFILE_BINS].whole
                                 : (int)greater(10, lesser(bins, MAX_PROFILE_BINS));
     bool from_file = deck->start == START_FILE || !resolver->deck_has_box;
-    bool elongated = width > greater(box_width(box, (axis + 1) % 3), box_width(box, (axis + 2) % 3));
+    bool elongated =
+        width > greater(box_width(box, (axis + 1) % 3), box_width(box, (axis + 2) % 3));
     observe->recenter = values[KEY_RECENTER].text
                             ? values[KEY_RECENTER].whole
                             : deck->start == START_SLAB || (from_file && elongated);
