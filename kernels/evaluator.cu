@@ -78,7 +78,7 @@ static bool prepare(GpuEvaluator &self, const EvaluatorSetup *setup, Error *erro
         !self.changes.reserve(TRIALS_PER_LAUNCH, error))
         return false;
     memset(self.table.host.data, 0, sizeof(TypeTable));
-    potential_prepare(setup, &self.scene.potential, self.table.host.data);
+    type_table_fill(self.table.host.data, setup->model);
     self.scene.table = self.table.device.data;
     return self.table.upload(1, self.stream, error);
 }
@@ -165,7 +165,7 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
     GpuEvaluator &self = gpu(evaluator);
     CUDA_TRY(cudaSetDevice(self.setup.device));
     CUDA_TRY(cudaStreamSynchronize(self.stream)); /* it may still be reading the pinned arrays */
-    scene_lay_out(&self.scene, sites);
+    scene_lay_out(&self.scene, evaluator, sites);
     if (!reserve_arrays(self, error))
         return false;
     memcpy(self.first_site.host.data, sites->first_site, (sites->count + 1) * sizeof(uint32_t));

@@ -121,7 +121,9 @@ pairmc_status pairmc_analyze(const pairmc_deck *deck, const char *trajectory, co
 
 typedef struct pairmc_system pairmc_system;
 
-/* So far, only a diagonal cell that is periodic along all three axes is accepted. */
+/* A cell may be tilted. It must be periodic along all three axes, and lower triangular with a
+ * positive diagonal: its first vector lies along x, and its second in the xy plane. Any other is
+ * refused, so that positions and orientations are always in the caller's own frame. */
 typedef struct {
     double vectors[3][3]; /* one edge in each row */
     int periodic[3];
@@ -178,7 +180,9 @@ pairmc_status pairmc_system_positions(const pairmc_system *system, double *posit
 pairmc_status pairmc_system_sites(const pairmc_system *system, double *positions,
                                   pairmc_error *error);
 
-/* Sums over pairs of sites in different molecules. */
+/* Sums over pairs of sites in different molecules. With `electrostatics = ewald`, the Coulomb
+ * energy, the virials and the changes of trials hold the whole Ewald sum, self and intramolecular
+ * terms included. */
 typedef struct {
     double total_energy; /* of the next three */
     double pair_energy;  /* Lennard-Jones */
@@ -190,7 +194,8 @@ typedef struct {
 } pairmc_energy;
 
 /* Any of the three outputs may be NULL; the last two have one for each molecule. A molecule's
- * energy is half that of its pairs, so they add up to pair_energy + coulomb_energy. */
+ * energy is half that of its pairs, with its own share of an Ewald sum, so they add up to
+ * pair_energy + coulomb_energy. */
 pairmc_status pairmc_system_energy(pairmc_system *system, pairmc_energy *energy, double *energies,
                                    uint32_t *neighbor_counts, pairmc_error *error);
 

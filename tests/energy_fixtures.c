@@ -19,7 +19,12 @@ static pairmc_deck *parse_formatted(const char *format, va_list values) {
 
 static void attach_evaluator(Specimen *specimen, int where) {
     Error error;
-    EvaluatorSetup setup = {.model = &specimen->deck->model, .threads = 2};
+    uint32_t counts[MAX_SPECIES];
+    composition_count(specimen->sites.species, specimen->sites.count, counts);
+    EvaluatorSetup setup = {.model = &specimen->deck->model,
+                            .threads = 2,
+                            .ewald =
+                                ewald_choose(&specimen->deck->model, specimen->sites.box, counts)};
     ASSERT_OK(specimen->evaluator = evaluator_create(backend_at(where)->evaluator, &setup, &error));
     ASSERT_OK(evaluator_load(specimen->evaluator, &specimen->sites, &error));
 }

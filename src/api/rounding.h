@@ -5,7 +5,8 @@
 
 #include "api/system.h"
 
-/* `rounded` gets the positions as coordinates again. False if a point lies too far out. */
+/* For a box without a tilt. `rounded` gets the positions as coordinates again. False if a point
+ * lies too far out. */
 typedef bool RoundPoints(size_t count, const double (*given)[3], Box box, Position *positions,
                          double (*rounded)[3]);
 

@@ -36,19 +36,29 @@ bool orientation_from_user(const double q[4], Orientation *orientation, Error *e
 static bool box_from_cell(const pairmc_cell *cell, Box *box, Error *error) {
     if (!REQUIRE(cell))
         return false;
+    double rows[3][3];
+    memcpy(rows, cell->vectors, sizeof rows);
     for (int axis = 0; axis < 3; axis++) {
-        const double *edge = cell->vectors[axis];
-        box->edge[axis] = edge[axis];
+        double *row = rows[axis];
         if (!cell->periodic[axis])
             return fail_input(error, "the cell must be periodic, and is not along %c", "xyz"[axis]);
-        /* Cells made from lengths and angles hold the cosine of a right angle, not 0. */
-        if (!(fabs(edge[(axis + 1) % 3]) + fabs(edge[(axis + 2) % 3]) <=
-              1e-12 * fabs(box->edge[axis])))
-            return fail_input(error, "the cell is triclinic or turned; its edges must lie along x, "
-                                     "y and z");
-        if (!(box->edge[axis] > 0 && isfinite(box->edge[axis])))
-            return fail_input(error, "%g cannot be a box edge", box->edge[axis]);
+        for (int k = 0; k < 3; k++) {
+            if (!isfinite(row[k]))
+                return fail_input(error, "%g cannot be %s", row[k],
+                                  k == axis ? "a box edge" : "part of a cell's vector");
+            /* Cells made from lengths and angles hold the cosine of a right angle, not 0. */
+            if (k != axis && fabs(row[k]) <= 1e-12 * fabs(row[axis]))
+                row[k] = 0;
+            if (k > axis && row[k] != 0)
+                return fail_input(error,
+                                  "the cell is not lower triangular: turn it, with the positions, "
+                                  "so that its first vector lies along x and its second in the xy "
+                                  "plane");
+        }
+        if (!(row[axis] > 0))
+            return fail_input(error, "%g cannot be a box edge", row[axis]);
     }
+    *box = (Box){{rows[0][0], rows[1][1], rows[2][2]}, {rows[1][0], rows[2][0], rows[2][1]}};
     return true;
 }
 
@@ -165,8 +175,10 @@ static bool set_up(pairmc_system *system, Builder *build, const Given *given,
     system->placement =
         (Placement){.backend = backend, .device = options.devices[0], .threads = options.threads};
     system->process = getpid();
-    EvaluatorSetup setup = {
-        .model = &system->deck->model, .threads = options.threads, .device = options.devices[0]};
+    EvaluatorSetup setup = {.model = &system->deck->model,
+                            .threads = options.threads,
+                            .device = options.devices[0],
+                            .ewald = deck_ewald(system->deck, 0)};
     system->evaluator = evaluator_create(backend->evaluator, &setup, error);
     return system->evaluator && system_update_evaluator(system, error);
 }

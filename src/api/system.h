@@ -79,12 +79,11 @@ static inline bool is_within_images(double coordinate, double edge) {
 
 static inline bool position_from_user(const double xyz[3], Box box, Position *position,
                                       Error *error) {
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++)
         if (!is_within_images(xyz[axis], box.edge[axis]))
             return fail_input(error, "the coordinate %g is not within a million box edges",
                               xyz[axis]);
-        position->at[axis] = coordinate_to_grid(xyz[axis], box.edge[axis]);
-    }
+    *position = position_of_point(box, xyz);
     return true;
 }
 

@@ -98,7 +98,7 @@ static bool propose(pairmc_system *system, size_t trial, const double *position,
     return true;
 }
 
-/* `propose` for a whole batch of atoms. False if some trial is unsound. */
+/* `propose` for a whole batch of atoms, in a box without a tilt. False if some trial is unsound. */
 static bool propose_atoms(pairmc_system *system, size_t count, const double (*given)[3]) {
     const Configuration *state = &system->configuration;
     const LastBatch *batch = &system->batch;
@@ -124,6 +124,7 @@ static bool try_batch(pairmc_system *system, size_t count, const uint32_t *molec
         return false;
     memcpy(batch->molecules, molecules, count * sizeof *molecules);
     bool is_proposed = stride == 1 && !system->configuration.orientation &&
+                       !box_is_tilted(system->configuration.box) &&
                        propose_atoms(system, count, (const double(*)[3])positions);
     for (size_t t = 0; !is_proposed && t < count; t++) {
         if (!propose(system, t, positions + 3 * t, orientations ? orientations + 4 * t : NULL,

@@ -80,8 +80,10 @@ pairmc_status pairmc_system_cell(const pairmc_system *system, pairmc_cell *cell,
     if (!REQUIRE(system) || !REQUIRE(cell))
         return PAIRMC_BAD_INPUT;
     *cell = (pairmc_cell){.periodic = {1, 1, 1}};
-    for (int axis = 0; axis < 3; axis++)
-        cell->vectors[axis][axis] = system->configuration.box.edge[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        const double fraction[3] = {axis == 0, axis == 1, axis == 2};
+        box_point(system->configuration.box, fraction, cell->vectors[axis]);
+    }
     return PAIRMC_OK;
 }
 
@@ -100,8 +102,7 @@ pairmc_status pairmc_system_positions(const pairmc_system *system, double *posit
         return PAIRMC_BAD_INPUT;
     const Configuration *state = &system->configuration;
     for (size_t i = 0; i < state->count; i++) {
-        for (int axis = 0; axis < 3; axis++)
-            *positions++ = grid_to_coordinate(state->position[i].at[axis], state->box.edge[axis]);
+        position_to_point(state->box, state->position[i], positions + 3 * i);
         for (int k = 0; orientations && k < 4; k++)
             *orientations++ = orientation_of(system, i).q[k] / ORIENTATION_UNIT;
     }

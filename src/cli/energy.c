@@ -12,7 +12,8 @@
 typedef struct {
     const Arguments *arguments;
     pairmc_deck *source;
-    Deck *deck; /* as far as it can be resolved before any frame is read */
+    Deck *deck;  /* as far as it can be resolved before any frame is read */
+    Deck *start; /* for the Ewald sum of frames; NULL if the deck describes none */
     const Backend *backend;
     EnergyRequest request;
     EnergyFiles files;
@@ -31,7 +32,7 @@ static bool parse_ewald_flag(const char *flag, const char *text, const EnergyCom
         return true;
     if (command->arguments->no_ewald)
         return fail_input(error, "%s contradicts --no-ewald", flag);
-    if (!command->request.ewald)
+    if (command->deck->model.electrostatics == ELECTROSTATICS_NONE)
         return fail_input(error, "%s needs a deck with charges and electrostatics", flag);
     if (parse_real(text, value, error) &&
         (*value > 0 || fail_input(error, "'%s' is not above 0", text)))
@@ -47,8 +48,10 @@ static bool read_request(EnergyCommand *command, Error *error) {
     request->neighbors = arguments->neighbors != NULL;
     request->has_target = arguments->target != NULL;
     request->trials_path = arguments->trials;
-    request->ewald =
-        !arguments->no_ewald && command->deck->model.electrostatics != ELECTROSTATICS_NONE;
+    Electrostatics electrostatics = command->deck->model.electrostatics;
+    request->checks_dsf = !arguments->no_ewald && electrostatics == ELECTROSTATICS_DSF;
+    if (arguments->no_ewald && electrostatics == ELECTROSTATICS_EWALD)
+        return fail_input(error, "--no-ewald contradicts the deck's electrostatics = ewald");
     if (arguments->target && !parse_count(arguments->target, &request->target, error)) {
         error_prefix(error, "--target");
         return false;
@@ -62,26 +65,48 @@ static bool read_request(EnergyCommand *command, Error *error) {
            (!arguments->trials || trial_table_read(&request->trials, arguments->trials, error));
 }
 
-static bool use_model(EnergyCommand *command, const Model *model, Error *error) {
-    /* Only the default neighbour radius can change from frame to frame. */
-    if (command->evaluator && model->neighbor_radius == command->model.neighbor_radius)
-        return true;
-    evaluator_destroy(command->evaluator);
-    command->model = *model;
+static bool has_ewald_flags(const EnergyCommand *command) {
+    const EwaldParameters *flags = &command->request.ewald_given;
+    return flags->alpha > 0 || flags->cutoff > 0 || flags->n2 > 0;
+}
+
+static bool use_deck(EnergyCommand *command, const Deck *deck, const Sites *sites, Error *error) {
+    double neighbor_radius = command->model.neighbor_radius;
     EvaluatorSetup setup = {.model = &command->model,
                             .threads = command->arguments->options.threads,
                             .device = device_of(command->arguments)};
+    command->model = deck->model;
+    if (deck->model.electrostatics == ELECTROSTATICS_EWALD && has_ewald_flags(command))
+        energy_apply_ewald_flags(command->request.ewald_given, sites, &command->model,
+                                 &setup.ewald);
+    else if (deck->model.electrostatics == ELECTROSTATICS_EWALD)
+        setup.ewald = energy_ewald_choice(command->start, deck);
+    /* Only the default neighbour radius and the Ewald sum can change from frame to frame. */
+    if (command->evaluator && neighbor_radius == command->model.neighbor_radius &&
+        ewald_choice_equals(&setup.ewald, &command->evaluator->setup.ewald))
+        return true;
+    evaluator_destroy(command->evaluator);
     command->evaluator = evaluator_create(command->backend->evaluator, &setup, error);
     return command->evaluator != NULL;
+}
+
+static void notice_ewald_error(const EnergyCommand *command, const EnergyReport *report) {
+    if (!energy_report_is_converged(report) &&
+        report->model->electrostatics == ELECTROSTATICS_EWALD)
+        cli_notice(command->arguments,
+                   "with these parameters, the Ewald sum may be off by %.1g of itself, which is "
+                   "more than ewald_accuracy",
+                   report->ewald_error);
+    else if (!energy_report_is_converged(report))
+        cli_notice(command->arguments, "the Ewald sum is not converged with these parameters; "
+                                       "leave out the --ewald options for one that is");
 }
 
 static bool publish(EnergyCommand *command, const EnergyReport *report, Error *error) {
     if (report->frame == 0 && command->choice.message[0])
         cli_notice(command->arguments, "%s", command->choice.message);
-    if (report->frame == 0 && report->has_ewald &&
-        !ewald_is_converged(&report->ewald_parameters, report->sites->box))
-        cli_notice(command->arguments, "the Ewald sum is not converged with these parameters; "
-                                       "leave out the --ewald options for one that is");
+    if (report->frame == 0 && report->has_ewald)
+        notice_ewald_error(command, report);
     energy_files_append(&command->files, report);
     if (!command->arguments->json)
         energy_print_text(report, &command->request);
@@ -96,11 +121,11 @@ static bool publish(EnergyCommand *command, const EnergyReport *report, Error *e
     return false;
 }
 
-static bool evaluate(EnergyCommand *command, const Model *model, const Sites *sites, uint64_t frame,
+static bool evaluate(EnergyCommand *command, const Deck *deck, const Sites *sites, uint64_t frame,
                      const char *path, Error *error) {
     EnergyReport report = {0};
     bool ok =
-        use_model(command, model, error) &&
+        use_deck(command, deck, sites, error) &&
         energy_report_compute(&report, &command->request, command->evaluator, sites, frame, error);
     if (!ok && path)
         error_prefix(error, "%s: frame %llu", path, (unsigned long long)frame);
@@ -118,7 +143,7 @@ static bool evaluate_frame(EnergyCommand *command, const Sites *sites, uint64_t 
         deck_resolve_for_frame(command->source, DECK_FOR_FRAMES, sites->box, counts, error);
     if (!deck)
         error_prefix(error, "%s: frame %llu", path, (unsigned long long)frame);
-    bool ok = deck && evaluate(command, &deck->model, sites, frame, path, error);
+    bool ok = deck && evaluate(command, deck, sites, frame, path, error);
     free(deck);
     return ok;
 }
@@ -171,6 +196,9 @@ static bool evaluate_file(EnergyCommand *command, const char *path, Error *error
     bool needs_order = command->deck->start == START_FILE &&
                        command->deck->model.species_count > 1 &&
                        fnmatch("*.dcd", path, FNM_CASEFOLD) == 0;
+    Error no_start;
+    if (command->deck->model.electrostatics == ELECTROSTATICS_EWALD)
+        command->start = deck_resolve(command->source, DECK_FOR_START, 0, &no_start);
     Sites start = {0};
     bool ok = (!needs_order || take_order_from_start(command, &start, &expected, error)) &&
               evaluate_frames(command, path, &expected, error);
@@ -194,7 +222,7 @@ static bool evaluate_start(EnergyCommand *command, Error *error) {
     Sites sites;
     if (!(path ? read_start_file(deck, &sites, error) : build_start(deck, &sites, error)))
         return false;
-    bool ok = evaluate(command, &deck->model, &sites, 0, path, error);
+    bool ok = evaluate(command, deck, &sites, 0, path, error);
     sites_free(&sites);
     if (ok && deck->scan.state_count > 0)
         cli_notice(command->arguments, "this is the scan's first state, %s", deck->state_name);
@@ -241,6 +269,7 @@ int command_energy(const Arguments *arguments) {
     evaluator_destroy(command->evaluator);
     trial_table_free(&command->request.trials);
     free(command->deck);
+    free(command->start);
     pairmc_deck_free(command->source);
     free(command);
     return ok ? 0 : cli_fail(&error);

@@ -11,12 +11,20 @@
 
 /* What is asked for each frame. */
 typedef struct {
-    bool per_particle, neighbors, has_target, ewald;
+    bool per_particle, neighbors, has_target;
+    bool checks_dsf; /* against an Ewald sum */
     uint64_t target;
     const char *trials_path;
     TrialTable trials;
     EwaldParameters ewald_given;
 } EnergyRequest;
+
+/* The choice that a run of the deck would have in this frame, if it serves there, and otherwise the
+ * frame's own. `start` is NULL if the deck describes none. */
+EwaldChoice energy_ewald_choice(const Deck *start, const Deck *frame);
+/* Each flag that is not 0 overrules the deck, and the rest follows from its accuracy. */
+void energy_apply_ewald_flags(EwaldParameters flags, const Sites *sites, Model *model,
+                              EwaldChoice *choice);
 
 /* The answers. Arrays that were not asked for are NULL. */
 typedef struct {
@@ -31,10 +39,11 @@ typedef struct {
     double *target_energies;
     uint8_t *target_neighbors;
     double *changes;
-    bool has_ewald;
+    bool has_ewald; /* the deck's own sum, or one to hold damped shifted force against */
     EwaldParameters ewald_parameters;
     EwaldTerms ewald;
     uint64_t wave_vectors; /* k and -k count as two */
+    double ewald_error;    /* an estimate, for the deck's own sum */
 } EnergyReport;
 
 /* Creates `report`, which is to be freed even after a failure. */
@@ -45,6 +54,9 @@ void energy_report_free(EnergyReport *report);
 double energy_report_total(const EnergyReport *report, double coulomb);
 /* Damped shifted force, with its constant, minus the Ewald sum. */
 double energy_report_dsf_error(const EnergyReport *report);
+/* Whether the Ewald sum is about as accurate as the deck asks or, beside damped shifted force, as
+ * ewald_is_converged does. */
+bool energy_report_is_converged(const EnergyReport *report);
 const char *energy_report_species(const EnergyReport *report, uint32_t molecule);
 /* Between first sites. */
 double energy_report_distance(const EnergyReport *report, uint32_t i, uint32_t j);

@@ -14,6 +14,14 @@ static double target_energy(const EnergyReport *report) {
     return sum;
 }
 
+static bool has_dsf(const EnergyReport *report) {
+    return report->model->electrostatics == ELECTROSTATICS_DSF;
+}
+
+static bool has_own_ewald(const EnergyReport *report) {
+    return report->model->electrostatics == ELECTROSTATICS_EWALD;
+}
+
 static void print_energy(const EnergyReport *report, const char *name, double value) {
     printf("  %-19s %19.13g%s\n", name, value, report->model->units == UNITS_REAL ? " K" : "");
 }
@@ -25,18 +33,25 @@ static void print_count(const char *name, uint64_t count) {
 static void print_totals(const EnergyReport *report) {
     const EnergyTotals *totals = &report->totals;
     Box box = report->sites->box;
-    printf("%sframe %llu: %u molecules in a box of %.10g x %.10g x %.10g%s\n",
+    printf("%sframe %llu: %u molecules in a box of %.10g x %.10g x %.10g%s",
            report->frame > 0 ? "\n" : "", (unsigned long long)report->frame, report->sites->count,
            box.edge[0], box.edge[1], box.edge[2], report->model->units == UNITS_REAL ? " A" : "");
+    if (box_is_tilted(box))
+        printf(", with tilts xy %.10g, xz %.10g and yz %.10g", box.tilt[TILT_XY], box.tilt[TILT_XZ],
+               box.tilt[TILT_YZ]);
+    putchar('\n');
     print_energy(report, "pair_energy", totals->lennard_jones);
     print_energy(report, "tail_energy", totals->tail);
     print_energy(report, "coulomb_energy", totals->coulomb);
     print_energy(report, "total_energy", energy_report_total(report, totals->coulomb));
-    if (report->model->electrostatics != ELECTROSTATICS_NONE)
+    if (has_dsf(report))
         print_energy(report, "coulomb_self_energy", report->coulomb_self_energy);
     print_energy(report, "virial", totals->virial);
     if (model_is_molecular(report->model))
         print_energy(report, "molecular_virial", totals->molecular_virial);
+    static const char *const along[3] = {"axis_virial x", "axis_virial y", "axis_virial z"};
+    for (int axis = 0; axis < 3 && has_own_ewald(report); axis++)
+        print_energy(report, along[axis], totals->axis_virial[axis]);
     print_count("pairs_in_cutoff", totals->site_pairs);
     print_count("neighbor_pairs", totals->neighbor_pairs);
     if (report->model->overlap_radius > 0)
@@ -53,6 +68,8 @@ static void print_ewald(const EnergyReport *report) {
     print_energy(report, "fourier", terms->fourier);
     print_energy(report, "self", terms->self);
     print_energy(report, "intramolecular", terms->intramolecular);
+    if (!has_dsf(report))
+        return;
     print_energy(report, "coulomb_energy", coulomb);
     print_energy(report, "total_energy", energy_report_total(report, coulomb));
     print_energy(report, "dsf - ewald", report->totals.coulomb - coulomb);
@@ -87,14 +104,14 @@ static json_t *ewald_json(const EnergyReport *report) {
     const EwaldParameters *parameters = &report->ewald_parameters;
     const EwaldTerms *terms = &report->ewald;
     double coulomb = ewald_coulomb_energy(terms);
-    return json_pack("{s:f, s:f, s:f, s:I, s:b, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "alpha",
-                     parameters->alpha, "cutoff", parameters->cutoff, "n2", parameters->n2,
-                     "wave_vectors", (json_int_t)report->wave_vectors, "converged",
-                     ewald_is_converged(parameters, report->sites->box), "real", terms->real,
-                     "fourier", terms->fourier, "self", terms->self, "intramolecular",
-                     terms->intramolecular, "coulomb_energy", coulomb, "total_energy",
-                     energy_report_total(report, coulomb), "dsf_error",
-                     energy_report_dsf_error(report));
+    return json_pack(
+        "{s:f, s:f, s:f, s:I, s:b, s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "alpha", parameters->alpha,
+        "cutoff", parameters->cutoff, "n2", parameters->n2, "wave_vectors",
+        (json_int_t)report->wave_vectors, "converged", energy_report_is_converged(report), "real",
+        terms->real, "fourier", terms->fourier, "self", terms->self, "intramolecular",
+        terms->intramolecular, "coulomb_energy", coulomb, "total_energy",
+        energy_report_total(report, coulomb), has_dsf(report) ? "dsf_error" : "estimated_error",
+        has_dsf(report) ? energy_report_dsf_error(report) : report->ewald_error);
 }
 
 /* Takes over both arguments. Like Jansson's own calls, it passes on a NULL. */
@@ -143,9 +160,17 @@ static json_t *totals_json(const EnergyReport *report) {
                      box.edge[2], "coulomb_self_energy", report->coulomb_self_energy);
 }
 
+static json_t *vector_json(const double vector[3]) {
+    return json_pack("[f,f,f]", vector[0], vector[1], vector[2]);
+}
+
 bool energy_print_json(const EnergyReport *report, const EnergyRequest *request, Error *error) {
     json_t *line = totals_json(report);
     int failed = !line;
+    if (box_is_tilted(report->sites->box))
+        failed |= json_object_set_new(line, "tilt", vector_json(report->sites->box.tilt));
+    if (has_own_ewald(report))
+        failed |= json_object_set_new(line, "axis_virial", vector_json(report->totals.axis_virial));
     if (report->has_ewald)
         failed |= json_object_set_new(line, "ewald", ewald_json(report));
     if (request->has_target)

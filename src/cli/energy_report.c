@@ -82,8 +82,22 @@ static bool compute_trials(EnergyReport *report, const EnergyRequest *request, E
     return ok;
 }
 
+static void describe_own_ewald(EnergyReport *report, const Evaluator *evaluator) {
+    const EwaldChoice *choice = &evaluator->setup.ewald;
+    report->has_ewald = true;
+    report->ewald_parameters =
+        (EwaldParameters){evaluator->alpha, evaluator->coulomb_cutoff, choice->n2};
+    report->ewald = report->totals.ewald;
+    report->wave_vectors = 2 * (uint64_t)evaluator->wave_count;
+    report->ewald_error = ewald_error(report->model, choice, report->sites->box);
+}
+
 static bool compute_ewald(EnergyReport *report, const EnergyRequest *request, Evaluator *evaluator,
                           Error *error) {
+    if (report->model->electrostatics == ELECTROSTATICS_EWALD)
+        describe_own_ewald(report, evaluator);
+    if (!request->checks_dsf)
+        return true;
     report->has_ewald = true;
     report->ewald_parameters = ewald_complete(request->ewald_given, report->model, report->sites,
                                               report->totals.site_pairs);
@@ -105,7 +119,7 @@ bool energy_report_compute(EnergyReport *report, const EnergyRequest *request, E
            (!request->has_target || compute_target(report, request->target, evaluator, error)) &&
            (!request->trials_path || compute_trials(report, request, evaluator, error)) &&
            (!request->neighbors || evaluator_neighbors(evaluator, &report->neighbors, error)) &&
-           (!request->ewald || compute_ewald(report, request, evaluator, error));
+           compute_ewald(report, request, evaluator, error);
 }
 
 void energy_report_free(EnergyReport *report) {
@@ -124,6 +138,12 @@ double energy_report_total(const EnergyReport *report, double coulomb) {
 double energy_report_dsf_error(const EnergyReport *report) {
     return report->totals.coulomb + report->coulomb_self_energy -
            ewald_coulomb_energy(&report->ewald);
+}
+
+bool energy_report_is_converged(const EnergyReport *report) {
+    if (report->model->electrostatics == ELECTROSTATICS_EWALD)
+        return report->ewald_error <= 2 * report->model->ewald_accuracy;
+    return ewald_is_converged(&report->ewald_parameters, report->sites->box);
 }
 
 const char *energy_report_species(const EnergyReport *report, uint32_t molecule) {

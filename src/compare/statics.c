@@ -21,7 +21,8 @@ static bool evaluate(const Comparer *comparer, const Backend *backend, const Sit
         return fail_memory(error);
     EvaluatorSetup setup = {.model = comparer->engine.model,
                             .threads = comparer->setup->threads,
-                            .device = comparer->setup->device};
+                            .device = comparer->setup->device,
+                            .ewald = comparer->state.ewald};
     Evaluator *evaluator = evaluator_create(backend->evaluator, &setup, error);
     bool done = evaluator && evaluator_load(evaluator, sites, error) &&
                 evaluator_totals(evaluator, &evaluation->totals, evaluation->energies,

@@ -15,7 +15,7 @@ CellGrid cell_grid(Box box, double range, uint32_t site_count) {
     double safe_range = range * (1 + 1e-8);
     int unfolded[3], limit[3];
     for (int axis = 0; axis < 3; axis++) {
-        double fitting = box.edge[axis] * cells_per_range(axis) / safe_range;
+        double fitting = box_width(box, axis) * cells_per_range(axis) / safe_range;
         unfolded[axis] = limit[axis] = (int)fmax(1, fmin(fitting, MOST_CELLS_ALONG));
     }
     while ((double)limit[0] * limit[1] * limit[2] > (double)CELLS_PER_SITE * site_count)

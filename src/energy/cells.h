@@ -32,7 +32,7 @@ PORTABLE uint32_t cell_count(const CellGrid *grid) {
     return (uint32_t)(grid->size[0] * grid->size[1] * grid->size[2]);
 }
 
-/* Coordinates here run from 0 to the edge, both included. */
+/* Coordinates here are upright (see upright_point), and run from 0 to the edge, both included. */
 PORTABLE int cell_along(const CellGrid *grid, const double at[3], int axis) {
     return (int)(at[axis] * grid->scale[axis]) % grid->size[axis];
 }

@@ -1,5 +1,7 @@
 #include "energy/charge_mesh.h"
 
+#include "energy/geometry.h"
+
 #include <gsl/gsl_fft_complex.h>
 #include <gsl/gsl_math.h>
 #include <stdlib.h>
@@ -49,9 +51,11 @@ static double (*mesh_row(const ChargeMesh *mesh, int y, int z))[2] {
 static void spread_charge(const ChargeMesh *mesh, Box box, const double xyz[3], double charge) {
     double weights[3][SPLINE_ORDER];
     int point[3][SPLINE_ORDER];
+    double fraction[3];
+    wrapped_fractions(box, xyz, fraction);
     for (int axis = 0; axis < 3; axis++) {
         int size = mesh->size[axis];
-        double place = (fmod(xyz[axis], box.edge[axis]) / box.edge[axis] + 2) * size;
+        double place = (fraction[axis] + 2) * size;
         spline_weights(place - floor(place), weights[axis]);
         for (int j = 0; j < SPLINE_ORDER; j++)
             point[axis][j] = ((int)place - j) % size;

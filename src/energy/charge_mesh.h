@@ -9,7 +9,7 @@
 enum { MAX_MESH_POINTS = 1 << 27 };
 
 typedef struct {
-    int reach[3]; /* the largest |n| along each axis, where k = 2 pi n / edge */
+    int reach[3]; /* the largest |n| of a WaveNumber along each axis */
     int size[3];
     double (*values)[2]; /* complex; x varies fastest */
     double *damping[3];  /* [|n|]: what spreading did to |S|^2 */

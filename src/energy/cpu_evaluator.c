@@ -25,7 +25,7 @@ static Evaluator *create(const EvaluatorSetup *setup, Error *error) {
         (void)fail_memory(error);
         return NULL;
     }
-    potential_prepare(setup, &self->scene.potential, &self->table);
+    type_table_fill(&self->table, setup->model);
     self->scene.table = &self->table;
     return &self->base;
 }
@@ -63,7 +63,7 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
     CpuEvaluator *self = (CpuEvaluator *)evaluator;
     Scene *scene = &self->scene;
     free_arrays(self);
-    scene_lay_out(scene, sites);
+    scene_lay_out(scene, evaluator, sites);
     scene->first_site = malloc((sites->count + 1) * sizeof *scene->first_site);
     scene->sites = malloc(sites->site_count * sizeof *scene->sites);
     scene->slots = malloc(scene->slot_capacity * sizeof *scene->slots);

@@ -2,6 +2,7 @@
 #include "energy/evaluator.h"
 
 #include "energy/geometry.h"
+#include "energy/waves.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -39,6 +40,7 @@ Evaluator *evaluator_create(const EvaluatorBackend *backend, const EvaluatorSetu
 void evaluator_destroy(Evaluator *evaluator) {
     if (!evaluator)
         return;
+    wave_sum_free(evaluator->wave_sum);
     free(evaluator->waves);
     evaluator->backend->destroy(evaluator);
 }
@@ -46,18 +48,28 @@ void evaluator_destroy(Evaluator *evaluator) {
 bool evaluator_load(Evaluator *evaluator, const Sites *sites, Error *error) {
     const Model *model = evaluator->setup.model;
     const EwaldChoice *choice = &evaluator->setup.ewald;
-    evaluator->alpha = ewald_alpha(model, choice, sites->box);
-    evaluator->coulomb_cutoff = ewald_cutoff(choice, model->cutoff, sites->box);
-    evaluator->range = fmax(longest_radius(model), evaluator->coulomb_cutoff);
-    double width = box_shortest_width(sites->box);
-    if (!(2 * evaluator->range <= width * (1 + 1e-12)))
+    double cutoff = ewald_cutoff(choice, model->cutoff, sites->box);
+    double range = fmax(longest_radius(model), cutoff), width = box_shortest_width(sites->box);
+    if (!(2 * range <= width * (1 + 1e-12)))
         return fail_input(error, "a radius of %.10g is more than half the shortest %s, %.10g",
-                          evaluator->range, box_is_tilted(sites->box) ? "width" : "edge", width);
+                          range, box_is_tilted(sites->box) ? "width" : "edge", width);
+    evaluator->alpha = ewald_alpha(model, choice, sites->box);
+    evaluator->coulomb_cutoff = cutoff;
+    evaluator->range = range;
     uint32_t counts[MAX_SPECIES];
     composition_count(sites->species, sites->count, counts);
     evaluator->count = sites->count;
     evaluator->tail = composition_tail_energy_volume(model, counts) / box_volume(sites->box);
-    return sites->count == 0 || evaluator->backend->load(evaluator, sites, error);
+    wave_sum_free(evaluator->wave_sum);
+    evaluator->wave_sum = NULL;
+    if (sites->count == 0)
+        return true;
+    if (model->electrostatics == ELECTROSTATICS_EWALD && !evaluator->backend->has_own_ewald_sum) {
+        evaluator->wave_sum = wave_sum_create(evaluator, sites, error);
+        if (!evaluator->wave_sum)
+            return false;
+    }
+    return evaluator->backend->load(evaluator, sites, error);
 }
 
 static uint32_t first_not_finite(const double *values, uint32_t count) {
@@ -90,6 +102,8 @@ bool evaluator_totals(Evaluator *evaluator, EnergyTotals *totals, double *energi
         return true;
     if (!evaluator->backend->totals(evaluator, totals, energies, neighbor_counts, error))
         return false;
+    if (evaluator->wave_sum)
+        wave_sum_add_totals(evaluator->wave_sum, totals, energies);
     totals->tail = evaluator->tail;
     return isfinite(totals->lennard_jones + totals->coulomb + totals->molecular_virial) ||
            fail_naming_coincident_pair(evaluator, error);
@@ -140,15 +154,27 @@ void neighbor_list_free(NeighborList *list) {
 
 bool evaluator_target(Evaluator *evaluator, uint32_t target, double *energies, uint8_t *is_neighbor,
                       Error *error) {
-    return evaluator->backend->target(evaluator, target, energies, is_neighbor, error);
+    if (!evaluator->backend->target(evaluator, target, energies, is_neighbor, error))
+        return false;
+    if (evaluator->wave_sum)
+        wave_sum_add_target(evaluator->wave_sum, target, energies);
+    return true;
 }
 
 bool evaluator_trials(Evaluator *evaluator, const TrialBatch *batch, double *changes,
                       Error *error) {
-    return evaluator->backend->trials(evaluator, batch, changes, error);
+    if (!evaluator->backend->trials(evaluator, batch, changes, error))
+        return false;
+    if (evaluator->wave_sum)
+        wave_sum_add_trials(evaluator->wave_sum, batch, changes);
+    return true;
 }
 
 bool evaluator_commit(Evaluator *evaluator, uint32_t molecule, const double (*xyz)[3],
                       Error *error) {
-    return evaluator->backend->commit(evaluator, molecule, xyz, error);
+    if (!evaluator->backend->commit(evaluator, molecule, xyz, error))
+        return false;
+    if (evaluator->wave_sum)
+        wave_sum_commit(evaluator->wave_sum, molecule, xyz);
+    return true;
 }

@@ -65,6 +65,7 @@ typedef struct {
     double tail;
     double alpha, coulomb_cutoff; /* in this box; use them in place of the model's */
     double range;                 /* the longest of all cutoffs and radii */
+    struct WaveSum *wave_sum;     /* NULL where there is nothing to add to the backend's sums */
 } Evaluator;
 
 /* Call these through the functions below, which say what each does. A box may be tilted. With an

@@ -1,7 +1,6 @@
 #include "energy/ewald.h"
 
 #include "energy/charge_mesh.h"
-#include "energy/geometry.h"
 
 #include <gsl/gsl_math.h>
 #include <stdlib.h>
@@ -51,9 +50,10 @@ bool ewald_is_converged(const EwaldParameters *parameters, Box box) {
            parameters->n2 >= waves * waves;
 }
 
-static bool sum_real_space(const EvaluatorBackend *backend, EvaluatorSetup setup,
-                           const Sites *sites, const EwaldParameters *parameters, double *energy,
-                           Error *error) {
+/* Every term but the Fourier term, as an evaluator gives them when it has no waves. */
+static bool sum_without_waves(const EvaluatorBackend *backend, EvaluatorSetup setup,
+                              const Sites *sites, const EwaldParameters *parameters,
+                              EwaldTerms *terms, Error *error) {
     Model *charges_only = malloc(sizeof *charges_only);
     if (!charges_only)
         return fail_memory(error);
@@ -73,30 +73,10 @@ static bool sum_real_space(const EvaluatorBackend *backend, EvaluatorSetup setup
     Evaluator *evaluator = evaluator_create(backend, &setup, error);
     bool ok = evaluator && evaluator_load(evaluator, sites, error) &&
               evaluator_totals(evaluator, &totals, NULL, NULL, error);
-    *energy = backend->has_own_ewald_sum ? totals.ewald.real : totals.coulomb;
+    *terms = totals.ewald;
     evaluator_destroy(evaluator);
     free(charges_only);
     return ok;
-}
-
-static void sum_within_molecules(const Model *model, const Sites *sites, double alpha,
-                                 EwaldTerms *terms) {
-    double squares = 0, pairs = 0;
-    for (uint32_t i = 0; i < sites->count; i++) {
-        const Species *species = &model->species[sites->species[i]];
-        uint32_t first = sites->first_site[i];
-        for (int a = 0; a < species->site_count; a++) {
-            double charge = model->types[species->site_type[a]].charge;
-            squares += charge * charge;
-            for (int b = 0; b < a; b++) {
-                double r = site_distance(sites, first + (uint32_t)a, first + (uint32_t)b);
-                double smeared = r > 0 ? erf(alpha * r) / r : M_2_SQRTPI * alpha;
-                pairs += charge * model->types[species->site_type[b]].charge * smeared;
-            }
-        }
-    }
-    terms->self = -model->coulomb_constant * alpha / M_SQRTPI * squares;
-    terms->intramolecular = -model->coulomb_constant * pairs;
 }
 
 /* Only n_x >= 0 is visited: -k gives the same term as k. */
@@ -108,9 +88,9 @@ static void sum_waves(const ChargeMesh *mesh, Box box, const EwaldParameters *pa
     for (n[2] = -mesh->reach[2]; n[2] <= mesh->reach[2]; n[2]++) {
         for (n[1] = -mesh->reach[1]; n[1] <= mesh->reach[1]; n[1]++) {
             for (n[0] = 0; n[0] <= mesh->reach[0]; n[0]++) {
-                double k2 = 0;
-                for (int axis = 0; axis < 3; axis++)
-                    k2 += gsl_pow_2(2 * M_PI * n[axis] / box.edge[axis]);
+                double k[3];
+                wave_vector(box, (WaveNumber){{n[0], n[1], n[2]}}, k);
+                double k2 = dot_product(k, k);
                 if (k2 == 0 || k2 > k2_limit)
                     continue;
                 int copies = n[0] > 0 ? 2 : 1;
@@ -128,7 +108,9 @@ static bool sum_fourier_space(const Model *model, const Sites *sites,
                               uint64_t *wave_vectors, Error *error) {
     double reach[3], points[3];
     for (int axis = 0; axis < 3; axis++) {
-        double edge = sites->box.edge[axis];
+        double vector[3] = {axis == 0, axis == 1, axis == 2};
+        box_point(sites->box, vector, vector);
+        double edge = sqrt(dot_product(vector, vector)); /* |n| is at most |k| edge / (2 pi) */
         double weighty = waves_for_decay(DEFAULT_DECAY, parameters->alpha, edge);
         reach[axis] = floor(sqrt(parameters->n2) * edge / box_longest_width(sites->box) + 1e-9);
         points[axis] =
@@ -146,7 +128,6 @@ bool ewald_sum(const EvaluatorBackend *backend, const EvaluatorSetup *setup, con
                const EwaldParameters *parameters, EwaldTerms *terms, uint64_t *wave_vectors,
                Error *error) {
     *wave_vectors = 0;
-    sum_within_molecules(setup->model, sites, parameters->alpha, terms);
-    return sum_real_space(backend, *setup, sites, parameters, &terms->real, error) &&
+    return sum_without_waves(backend, *setup, sites, parameters, terms, error) &&
            sum_fourier_space(setup->model, sites, parameters, terms, wave_vectors, error);
 }

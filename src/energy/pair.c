@@ -2,18 +2,21 @@
 
 #include "energy/geometry.h"
 
-void potential_prepare(const EvaluatorSetup *setup, PrecisePotential *potential, TypeTable *table) {
-    const Model *model = setup->model;
-    double range = longest_radius(model);
-    *potential = (PrecisePotential){
-        .coulomb = dsf_prepare(model->alpha, model->cutoff),
+PrecisePotential precise_potential(const Evaluator *evaluator) {
+    const Model *model = evaluator->setup.model;
+    PrecisePotential potential = {
+        .coulomb = dsf_prepare(evaluator->alpha, evaluator->coulomb_cutoff),
         .neighbor_radius2 = model->neighbor_radius * model->neighbor_radius,
         .overlap_radius2 = model->overlap_radius * model->overlap_radius,
-        .range2 = range * range,
+        .range2 = evaluator->range * evaluator->range,
         .type_count = model->type_count,
     };
     if (model->electrostatics == ELECTROSTATICS_EWALD)
-        potential->coulomb.cut.shift = potential->coulomb.cut.slope = 0;
+        potential.coulomb.cut.shift = potential.coulomb.cut.slope = 0;
+    return potential;
+}
+
+void type_table_fill(TypeTable *table, const Model *model) {
     for (int a = 0; a < model->type_count; a++) {
         table->centre_weight[a] = centre_weight(model, a);
         for (int b = 0; b < model->type_count; b++)

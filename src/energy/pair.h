@@ -24,7 +24,9 @@ typedef struct {
     double centre_weight[MAX_SITE_TYPES];
 } TypeTable;
 
-void potential_prepare(const EvaluatorSetup *setup, PrecisePotential *potential, TypeTable *table);
+/* In the box that the evaluator is loading. */
+PrecisePotential precise_potential(const Evaluator *evaluator);
+void type_table_fill(TypeTable *table, const Model *model);
 
 typedef struct {
     double lennard_jones, coulomb, virial;

@@ -1,9 +1,13 @@
 #include "energy/scene.h"
 
-void scene_lay_out(Scene *scene, const Sites *sites) {
+void scene_lay_out(Scene *scene, const Evaluator *evaluator, const Sites *sites) {
+    scene->potential = precise_potential(evaluator);
     scene->box = sites->box;
-    for (int axis = 0; axis < 3; axis++)
+    scene->is_tilted = box_is_tilted(sites->box);
+    for (int axis = 0; axis < 3; axis++) {
         scene->inverse_box[axis] = 1 / sites->box.edge[axis];
+        scene->shear[axis] = sites->box.tilt[axis] / sites->box.edge[axis == TILT_XY ? 1 : 2];
+    }
     scene->grid = cell_grid(sites->box, sqrt(scene->potential.range2), sites->site_count);
     scene->molecule_count = sites->count;
     scene->site_count = scene->slot_count = sites->site_count;
@@ -19,7 +23,7 @@ void scene_convert_sites(const Model *model, const Sites *sites, Site *converted
             uint32_t index = sites->first_site[i] + (uint32_t)k;
             Site site = {
                 .molecule = i, .type = (uint16_t)species->site_type[k], .is_first = k == 0};
-            converted[index] = site_moved_to(site, sites->xyz[index], sites->box);
+            converted[index] = site_moved_to(site, sites->xyz[index], &sites->box);
         }
     }
 }

@@ -6,12 +6,13 @@
 #define PAIRMC_ENERGY_SCENE_H
 
 #include "energy/cells.h"
+#include "energy/geometry.h"
 #include "energy/pair.h"
 
 enum { SCENE_RUNS = STENCIL_RUNS + 1 };
 
 typedef struct __attribute__((aligned(16))) {
-    double at[3]; /* inside the box; NaN in a hole */
+    double at[3]; /* upright, and inside the box; NaN in a hole */
     uint32_t molecule;
     uint16_t type, is_first;
 } Site;
@@ -22,6 +23,8 @@ typedef struct {
     CellGrid grid;
     Box box;
     double inverse_box[3];
+    bool is_tilted;
+    double shear[3]; /* each tilt, over the edge of the vector that it tilts */
     uint32_t molecule_count, site_count;
     uint32_t slot_count, slot_capacity;
     const TypeTable *table;
@@ -32,15 +35,17 @@ typedef struct {
     uint32_t *cell_start; /* [cells + 1], into `slots` */
 } Scene;
 
-/* Sets the box, the grid and the counts; `potential` must be set. */
-void scene_lay_out(Scene *scene, const Sites *sites);
+/* Sets the potential, the box, the grid and the counts. */
+void scene_lay_out(Scene *scene, const Evaluator *evaluator, const Sites *sites);
 /* What `scene->sites` is to hold. */
 void scene_convert_sites(const Model *model, const Sites *sites, Site *converted);
 
-PORTABLE Site site_moved_to(Site site, const double xyz[3], Box box) {
+PORTABLE Site site_moved_to(Site site, const double xyz[3], const Box *box) {
+    double at[3];
+    upright_point(box, xyz, at);
     for (int axis = 0; axis < 3; axis++) {
-        double x = fabs(xyz[axis]) < box.edge[axis] ? xyz[axis] : fmod(xyz[axis], box.edge[axis]);
-        site.at[axis] = x < 0 ? x + box.edge[axis] : x;
+        double x = fabs(at[axis]) < box->edge[axis] ? at[axis] : fmod(at[axis], box->edge[axis]);
+        site.at[axis] = x < 0 ? x + box->edge[axis] : x;
     }
     return site;
 }
@@ -51,6 +56,10 @@ PORTABLE double scene_separation(const Scene *scene, const Site *a, const Site *
         double direct = a->at[axis] - b->at[axis];
         double images = nearest_whole(direct * scene->inverse_box[axis]);
         d[axis] = direct - images * scene->box.edge[axis];
+    }
+    if (scene->is_tilted) {
+        d[0] += d[1] * scene->shear[TILT_XY] + d[2] * scene->shear[TILT_XZ];
+        d[1] += d[2] * scene->shear[TILT_YZ];
     }
     return d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
 }
@@ -82,7 +91,7 @@ PORTABLE void scene_place_site(const Scene *scene, uint32_t site, uint32_t slot)
 PORTABLE void scene_move_molecule(const Scene *scene, uint32_t molecule, const double (*xyz)[3]) {
     uint32_t first = scene->first_site[molecule], end = scene->first_site[molecule + 1];
     for (uint32_t site = first; site < end; site++) {
-        scene->sites[site] = site_moved_to(scene->sites[site], xyz[site - first], scene->box);
+        scene->sites[site] = site_moved_to(scene->sites[site], xyz[site - first], &scene->box);
         scene->slots[scene->slot_of[site]].at[0] = NAN;
         scene_place_site(scene, site, scene->slot_count + (site - first));
     }

@@ -38,7 +38,7 @@ PORTABLE Run near_run(const Scene *scene, const NearRuns *around, int number) {
 
 /* The fields of EnergyTotals for one molecule. Over all molecules, each pair counts twice. */
 typedef struct {
-    double lennard_jones, coulomb, virial, molecular_virial;
+    double lennard_jones, coulomb, virial, molecular_virial, axis_virial[3];
     uint64_t site_pairs, neighbors, overlaps;
 } MoleculeSums;
 
@@ -52,6 +52,8 @@ PORTABLE MoleculeSums molecule_sums_add(MoleculeSums a, MoleculeSums b) {
     a.coulomb += b.coulomb;
     a.virial += b.virial;
     a.molecular_virial += b.molecular_virial;
+    for (int axis = 0; axis < 3; axis++)
+        a.axis_virial[axis] += b.axis_virial[axis];
     a.site_pairs += b.site_pairs;
     a.neighbors += b.neighbors;
     a.overlaps += b.overlaps;
@@ -67,6 +69,8 @@ PORTABLE void totals_from_sums(EnergyTotals *totals, const MoleculeSums *all) {
     totals->coulomb = 0.5 * all->coulomb;
     totals->virial = 0.5 * all->virial;
     totals->molecular_virial = 0.5 * all->molecular_virial;
+    for (int axis = 0; axis < 3; axis++)
+        totals->axis_virial[axis] = 0.5 * all->axis_virial[axis];
     totals->site_pairs = all->site_pairs / 2;
     totals->neighbor_pairs = all->neighbors / 2;
     totals->overlaps = all->overlaps / 2;
@@ -108,6 +112,9 @@ PORTABLE void add_site_sums(const Scene *scene, const Site *site, Lane lane, Mol
             /* Twice this site's arm here, and twice the other's when its turn comes. */
             double along = d[0] * arm[0] + d[1] * arm[1] + d[2] * arm[2];
             sums->molecular_virial += energy.virial * (along == 0 ? 1 : 1 - 2 * along / r2);
+            double force = energy.virial == 0 ? 0 : energy.virial / r2;
+            for (int axis = 0; axis < 3; axis++)
+                sums->axis_virial[axis] += force * d[axis] * (d[axis] - 2 * arm[axis]);
             sums->site_pairs += r2 < pair->lennard_jones.cut.cutoff2;
             sums->neighbors += sites_are_neighbors(scene, site, &other, r2);
             sums->overlaps += r2 < scene->potential.overlap_radius2;
@@ -116,7 +123,7 @@ PORTABLE void add_site_sums(const Scene *scene, const Site *site, Lane lane, Mol
 }
 
 PORTABLE MoleculeSums molecule_sums(const Scene *scene, uint32_t molecule, Lane lane) {
-    MoleculeSums sums = {0, 0, 0, 0, 0, 0, 0};
+    MoleculeSums sums = {0, 0, 0, 0, {0, 0, 0}, 0, 0, 0};
     for (uint32_t k = scene->first_site[molecule]; k < scene->first_site[molecule + 1]; k++) {
         Site site = scene->sites[k];
         add_site_sums(scene, &site, lane, &sums);
@@ -187,7 +194,7 @@ PORTABLE PreciseChange trial_change(const Scene *scene, uint32_t molecule, const
     PreciseChange change = {0, 0};
     uint32_t first = scene->first_site[molecule], end = scene->first_site[molecule + 1];
     for (uint32_t k = first; k < end; k++) {
-        Site site = scene->sites[k], moved = site_moved_to(site, xyz[k - first], scene->box);
+        Site site = scene->sites[k], moved = site_moved_to(site, xyz[k - first], &scene->box);
         PreciseChange before = site_energy(scene, &site, lane),
                       after = site_energy(scene, &moved, lane);
         change.energy += after.energy - before.energy;
