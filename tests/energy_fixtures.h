@@ -36,6 +36,12 @@ Specimen specimen_from_file(int where, const char *path, const char *format, ...
     __attribute__((format(printf, 3, 4)));
 /* Loads the sites again, after a test has changed them. */
 EnergyTotals specimen_totals(Specimen *specimen);
+/* Bends molecules, splits them across faces, and sends sites many boxes away. */
+void specimen_disturb(Specimen *specimen, double amount);
+/* Holds every virial against finite differences of the energy. */
+void specimen_check_virials(Specimen *specimen);
+/* Replaces the evaluator, after a test has changed the model or the cell. */
+void specimen_attach(Specimen *specimen, int where);
 void specimen_free(Specimen *specimen);
 
 /* Between -1 and 1, and a function of its arguments. */

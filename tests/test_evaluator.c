@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define MIXTURE                                                                                    \
-    "[system]\nbox = %s\nstart = %s\n"                                                             \
+    "[system]\n%s\nstart = %s\n"                                                                   \
     "[species A]\ncount = 90\nsigma = 1\nepsilon = 1\n"                                            \
     "[species B]\ncount = 43\nsigma = 0.8\nepsilon = 0.5\n"                                        \
     "[species ghost]\ncount = 7\nsigma = 1\nepsilon = 0\n"                                         \
@@ -13,7 +13,7 @@
     "[potential]\ncutoff = 2.5\ntruncation = %s\n%s\n"
 
 #define MOLECULES_AND_IONS                                                                         \
-    "[system]\nunits = real\nbox = %s\n"                                                           \
+    "[system]\nunits = real\n%s\n"                                                                 \
     "[species Na]\ncount = 3\nsigma = 2.35\nepsilon = 65\ncharge = 1\n"                            \
     "[species water]\ncount = 40\nmodel = tip4p-2005\n"                                            \
     "[species gas]\ncount = 9\nmodel = co2\n"                                                      \
@@ -43,9 +43,18 @@ static double truncated(double (*u)(const PairParameters *, double), const PairP
                          (truncation == TRUNCATION_FORCE_SHIFT ? slope * (r - rc) : 0);
 }
 
+/* The shortest over the images around the one with the smallest fractions. */
 static double distance(Box box, const double a[3], const double b[3]) {
-    return hypot(hypot(remainder(a[0] - b[0], box.edge[0]), remainder(a[1] - b[1], box.edge[1])),
-                 remainder(a[2] - b[2], box.edge[2]));
+    double near[3], shortest = INFINITY;
+    nearest_separation(a, b, box, near);
+    for (int image = 0; image < (box_is_tilted(box) ? 27 : 1); image++) {
+        double d[3] = {(image + 1) % 3 - 1, (image / 3 + 1) % 3 - 1, (image / 9 + 1) % 3 - 1};
+        box_point(box, d, d);
+        for (int axis = 0; axis < 3; axis++)
+            d[axis] += near[axis];
+        shortest = fmin(shortest, dot_product(d, d));
+    }
+    return sqrt(shortest);
 }
 
 /* Adds the terms between molecules i and j. */
@@ -136,28 +145,23 @@ static void check_state(const Specimen *specimen, uint32_t stride) {
     free(counts);
 }
 
-/* Bends molecules, splits them across faces, and sends sites many boxes away. */
-static void disturb(Specimen *specimen, double amount) {
-    Sites *sites = &specimen->sites;
-    for (uint32_t k = 0; k < sites->site_count; k++)
-        for (uint32_t axis = 0; axis < 3; axis++)
-            sites->xyz[k][axis] += amount * probe_number(k, axis) +
-                                   sites->box.edge[axis] * trunc(3 * probe_number(k, 3 + axis));
-    specimen_totals(specimen);
-}
-
 START_TEST(every_model_and_box_matches_the_sum_over_all_pairs) {
     SKIP_UNLESS_USABLE(_i);
     Specimen specimens[] = {
-        specimen_from_start(_i, MIXTURE, "5", "fcc", "cut", ""), /* a cutoff of half the box */
-        specimen_from_start(_i, MIXTURE, "5 8 11", "fcc", "tail", "overlap_radius = 1.3"),
-        specimen_from_start(_i, MIXTURE, "13 5.1 7.5", "fcc", "shift", "neighbor_radius = 2.55"),
-        specimen_from_start(_i, MIXTURE, "10.5", "random", "force-shift", ""),
-        specimen_from_start(_i, MOLECULES_AND_IONS, "14", "tail", "overlap_radius = 2"),
-        specimen_from_start(_i, MOLECULES_AND_IONS, "22 15 29", "force-shift", ""),
+        specimen_from_start(_i, MIXTURE, "box = 5", "fcc", "cut",
+                            ""), /* a cutoff of half the box */
+        specimen_from_start(_i, MIXTURE, "box = 5 8 11", "fcc", "tail", "overlap_radius = 1.3"),
+        specimen_from_start(_i, MIXTURE, "box = 13 5.1 7.5", "fcc", "shift",
+                            "neighbor_radius = 2.55"),
+        specimen_from_start(_i, MIXTURE, "box = 10.5", "random", "force-shift", ""),
+        specimen_from_start(_i, MOLECULES_AND_IONS, "box = 14", "tail", "overlap_radius = 2"),
+        specimen_from_start(_i, MOLECULES_AND_IONS, "box = 22 15 29", "force-shift", ""),
+        specimen_from_start(_i, MIXTURE, "cell = 6.2 6.2 6.2 60 60 60", "random", "cut", ""),
+        specimen_from_start(_i, MIXTURE, "cell = 19 8 12 80 115 50", "random", "shift", ""),
+        specimen_from_start(_i, MOLECULES_AND_IONS, "cell = 25 19 31 70 100 125", "tail", ""),
     };
     for (size_t k = 0; k < sizeof specimens / sizeof *specimens; k++) {
-        disturb(&specimens[k], 0.1);
+        specimen_disturb(&specimens[k], 0.1);
         check_state(&specimens[k], 1);
         specimen_free(&specimens[k]);
     }
@@ -213,7 +217,7 @@ START_TEST(a_droplet_in_a_huge_box_matches_too) {
 
 START_TEST(cells_stay_narrow_and_few_in_any_box) {
     for (uint32_t k = 0; k < 2000; k++) {
-        Box box;
+        Box box = {0};
         for (uint32_t axis = 0; axis < 3; axis++)
             box.edge[axis] = 2 * pow(200, 1 + probe_number(k, axis));
         uint32_t sites = (uint32_t)pow(1000, 1 + probe_number(k, 3));
@@ -226,38 +230,11 @@ START_TEST(cells_stay_narrow_and_few_in_any_box) {
     }
 }
 
-static void scale_system(Specimen *specimen, double factor, bool keep_shapes) {
-    const Model *model = &specimen->deck->model;
-    Sites *sites = &specimen->sites;
-    for (int axis = 0; axis < 3; axis++) {
-        sites->box.edge[axis] *= factor;
-        for (uint32_t i = 0; i < sites->count; i++) {
-            const Species *species = &model->species[sites->species[i]];
-            double(*xyz)[3] = sites->xyz + sites->first_site[i];
-            double centre = xyz[0][axis];
-            for (int k = 1; k < species->site_count; k++)
-                centre += model->types[species->site_type[k]].mass / species->mass *
-                          (xyz[k][axis] - xyz[0][axis]);
-            for (int k = 0; k < species->site_count; k++)
-                xyz[k][axis] += (factor - 1) * (keep_shapes ? centre : xyz[k][axis]);
-        }
-    }
-}
-
 START_TEST(virials_are_derivatives_of_the_energy) {
     SKIP_UNLESS_USABLE(_i);
-    for (int rigid = 0; rigid < 2; rigid++) {
-        Specimen specimen = specimen_from_start(_i, MOLECULES_AND_IONS, "15", "force-shift", "");
-        EnergyTotals totals = specimen_totals(&specimen);
-        const double h = 1e-6;
-        scale_system(&specimen, exp(h), rigid);
-        double larger = energy_of(specimen_totals(&specimen));
-        scale_system(&specimen, exp(-2 * h), rigid);
-        double smaller = energy_of(specimen_totals(&specimen));
-        ASSERT_RELATIVE(rigid ? totals.molecular_virial : totals.virial,
-                        (smaller - larger) / (2 * h), 1e-6);
-        specimen_free(&specimen);
-    }
+    Specimen specimen = specimen_from_start(_i, MOLECULES_AND_IONS, "box = 15", "force-shift", "");
+    specimen_check_virials(&specimen);
+    specimen_free(&specimen);
 }
 
 static void swap_sites(Sites *sites, uint32_t i, double (*xyz)[3]) {
@@ -310,10 +287,13 @@ static int check_batch_and_commit(Specimen *specimen, uint32_t round, double ste
 START_TEST(trials_stay_right_through_many_commits) {
     SKIP_UNLESS_USABLE(_i);
     Specimen specimens[] = {
-        specimen_from_start(_i, MIXTURE, "11 5 8", "fcc", "shift", "overlap_radius = 0.9"),
-        specimen_from_start(_i, MOLECULES_AND_IONS, "22 15 29", "cut", "overlap_radius = 2.5"),
+        specimen_from_start(_i, MIXTURE, "box = 11 5 8", "fcc", "shift", "overlap_radius = 0.9"),
+        specimen_from_start(_i, MOLECULES_AND_IONS, "box = 22 15 29", "cut",
+                            "overlap_radius = 2.5"),
+        specimen_from_start(_i, MOLECULES_AND_IONS, "cell = 25 19 31 70 100 125", "cut",
+                            "overlap_radius = 2.5"),
     };
-    for (int k = 0; k < 2; k++) {
+    for (int k = 0; k < 3; k++) {
         int forbidden = 0;
         for (uint32_t round = 0; round < 150; round++)
             forbidden += check_batch_and_commit(&specimens[k], round, k ? 9 : 3);
@@ -352,7 +332,7 @@ START_TEST(a_large_batch_equals_its_trials_one_by_one) {
 START_TEST(repeats_and_threads_change_no_bit) {
     SKIP_UNLESS_USABLE(_i);
     Specimen specimen = specimen_from_start(_i, PLAIN_LIQUID, 15.0, 2560U);
-    disturb(&specimen, 0.2);
+    specimen_disturb(&specimen, 0.2);
     EnergyTotals first = specimen_totals(&specimen);
     for (int threads = 1; threads <= 3; threads++) {
         specimen.evaluator->setup.threads = threads;

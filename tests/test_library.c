@@ -429,7 +429,9 @@ START_TEST(arrays_need_only_a_model_and_are_checked) {
     ASSERT_REFUSED(pairmc_system_run(system, 1, &error), "temperature");
     pairmc_system_free(system);
 
-    ASSERT_REFUSED_WITH(cell.vectors[1][0] = 0.5, "triclinic");
+    ASSERT_REFUSED_WITH(cell.vectors[0][1] = 0.5, "not lower triangular");
+    ASSERT_REFUSED_WITH(cell.vectors[2][0] = NAN, "nan");
+    ASSERT_REFUSED_WITH(cell.vectors[1][0] = 8, "5.65"); /* the width */
     ASSERT_REFUSED_WITH(cell.periodic[2] = 0, "periodic");
     ASSERT_REFUSED_WITH(cell.vectors[1][1] = -8, "box edge");
     ASSERT_REFUSED_WITH(cell.vectors[1][1] = 5.5, "5.5");

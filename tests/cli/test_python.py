@@ -306,9 +306,11 @@ def test_atoms_need_an_upright_periodic_cell(api):
     deck = api.Deck.from_text(LJ)
     atoms = Atoms("Ar2", [[0, 0, 0], [1.25, 0, 0]], cell=[8, 8, 8, 90, 90, 90], pbc=True)
     assert api.System.from_atoms(deck, atoms).energy().pair_energy == pytest.approx(u(1.25))
-    atoms.cell = [8, 8, 8, 90, 90, 80]
-    with pytest.raises(api.InputError, match="triclinic"):
+    atoms.cell = [[0, 8, 8], [8, 0, 8], [8, 8, 0]]
+    with pytest.raises(api.InputError, match="not lower triangular"):
         api.System.from_atoms(deck, atoms)
+    atoms.set_cell(atoms.cell.standard_form()[0], scale_atoms=True)  # as the manual advises
+    assert api.System.from_atoms(deck, atoms).energy().pair_energy == pytest.approx(u(1.25))
     with pytest.raises(api.InputError, match="periodic"):
         api.System.from_atoms(deck, Atoms("Ar", cell=[8, 8, 8]))
 
