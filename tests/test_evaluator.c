@@ -157,7 +157,7 @@ START_TEST(every_model_and_box_matches_the_sum_over_all_pairs) {
         specimen_from_start(_i, MOLECULES_AND_IONS, "box = 14", "tail", "overlap_radius = 2"),
         specimen_from_start(_i, MOLECULES_AND_IONS, "box = 22 15 29", "force-shift", ""),
         specimen_from_start(_i, MIXTURE, "cell = 6.2 6.2 6.2 60 60 60", "random", "cut", ""),
-        specimen_from_start(_i, MIXTURE, "cell = 19 8 12 80 115 50", "random", "shift", ""),
+        specimen_from_start(_i, MIXTURE, "cell = 19 9.5 12 80 115 50", "random", "shift", ""),
         specimen_from_start(_i, MOLECULES_AND_IONS, "cell = 25 19 31 70 100 125", "tail", ""),
     };
     for (size_t k = 0; k < sizeof specimens / sizeof *specimens; k++) {

@@ -9,7 +9,8 @@
     "[species Na]\ncount = 2\nsigma = 2.35\nepsilon = 65\ncharge = 1\n"                            \
     "[species water]\ncount = 20\nmodel = tip4p-2005\n"                                            \
     "[species Cl]\ncount = 2\nsigma = 4.4\nepsilon = 50\ncharge = -1\n"                            \
-    "[potential]\ncutoff = 6\ntruncation = force-shift\nelectrostatics = ewald\n%s\n"
+    "[potential]\ncutoff = 6\nneighbor_radius = 4\ntruncation = force-shift\n"                     \
+    "electrostatics = ewald\n%s\n"
 enum { MOLECULES = 24 };
 
 static const char *const CELLS[] = {"box = 13 17 15", "cell = 17 16 19 70 100 115"};

@@ -16,7 +16,7 @@ const Flag usage_flags[FLAG_COUNT] = {
                           "Ewald splitting parameter (the defaults converge)"},
     [FLAG_EWALD_CUTOFF] = {"--ewald-cutoff", "R", "its real-space cutoff"},
     [FLAG_EWALD_N2] = {"--ewald-n2", "N", "its wave vectors: those with n^2 <= N"},
-    [FLAG_NO_EWALD] = {"--no-ewald", NULL, "skip the Ewald sum of a charged system"},
+    [FLAG_NO_EWALD] = {"--no-ewald", NULL, "skip the Ewald sum beside damped shifted force"},
     [FLAG_QUICK] = {"--quick", NULL, "fewer sizes and repeats"},
     [FLAG_BACKEND] = {"--backend", "NAME",
                       "auto (a GPU if one is usable, else cpu), gpu, cpu, gsl"},

@@ -1,7 +1,7 @@
 #include "compare/stages.h"
 
 #define ALLOWED_KT_ATOMS 2e-4
-#define ALLOWED_KT_MOLECULES 1e-3
+#define ALLOWED_KT_MOLECULES 1e-3 /* and for any Ewald sum, whose structure factors are rounded */
 /* Above this many kT, what is allowed grows in proportion. */
 #define RELATIVE_ABOVE_KT 20
 /* A squared distance this close to a radius, relatively, may fall on either side in a float. */
@@ -19,10 +19,13 @@ static void add_allowance(const ReferencePhysics *physics, const SitePair *sites
         *allowed = INFINITY;
     if (on_edge(r2, pair->cutoff2))
         *allowed += fabs(pair->step);
+    if (on_edge(r2, sites->coulomb->cutoff2))
+        *allowed += fabs(pair->charges * sites->coulomb->step);
 }
 
 double allowed_in_kt(const ReferencePhysics *physics) {
-    return physics->most_sites > 1 ? ALLOWED_KT_MOLECULES : ALLOWED_KT_ATOMS;
+    bool has_ewald = physics->model->electrostatics == ELECTROSTATICS_EWALD;
+    return physics->most_sites > 1 || has_ewald ? ALLOWED_KT_MOLECULES : ALLOWED_KT_ATOMS;
 }
 
 double allowed_for_transfer(const ReferenceSystem *system, const ReferenceBody *body, int32_t self,

@@ -8,6 +8,7 @@
 
 #define EQUILIBRATION_COST 3e8
 #define COST_OF_A_LONE_MOVE 12
+#define COST_OF_A_WAVE 0.2 /* for one site */
 #define TIMING_SECONDS 0.3
 enum { FEWEST_SWEEPS = 20, FILLING_SWEEPS = 50, MOST_SWEEPS = 20000, MOST_TIMED_SWEEPS = 1 << 16 };
 
@@ -19,7 +20,7 @@ static void announce(const Comparer *comparer, const char *stage, const Backend 
 }
 
 static void add_cost(const ReferencePhysics *physics, const SitePair *sites, void *cost) {
-    *(double *)cost += sites->r2 < gsl_pow_2(physics->range) ? 2 : 0;
+    *(double *)cost += sites->r2 < fmax(gsl_pow_2(physics->range), sites->coulomb->cutoff2) ? 2 : 0;
 }
 
 /* Lengths follow from a count of pairs, not from a clock, so that the outcome is reproducible. */
@@ -27,10 +28,14 @@ static bool estimate_cost(Comparer *comparer, Error *error) {
     const EngineSetup *whole = &comparer->whole;
     double cost = 0;
     for (int b = 0; b < whole->chain_count; b++) {
-        if (!reference_system_place(&comparer->scratch.system, &comparer->boxes[b], error))
+        const Configuration *box = &comparer->boxes[b];
+        EwaldChoice ewald = deck_ewald(comparer->deck, b);
+        if (!reference_system_choose(&comparer->scratch.system, &ewald, error) ||
+            !reference_system_place(&comparer->scratch.system, box, error))
             return false;
         reference_visit_all(&comparer->scratch.system, add_cost, &cost);
-        cost += COST_OF_A_LONE_MOVE * fmax(comparer->boxes[b].count, 1);
+        double waves = (double)comparer->physics.most_sites * ewald_list_waves(&ewald, NULL);
+        cost += (COST_OF_A_LONE_MOVE + COST_OF_A_WAVE * waves) * fmax(box->count, 1);
     }
     comparer->sweep_cost = cost * (1 + 0.25 * whole->volume_moves + whole->transfers.sweeps);
     return true;

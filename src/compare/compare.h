@@ -5,7 +5,7 @@
 #include "backend/backend.h"
 #include "io/deck.h"
 
-enum { MAX_COMPARED = 2, MAX_CHECKS = 64, MAX_NOTES = 16, NOTE_SIZE = 256 };
+enum { MAX_COMPARED = 2, MAX_CHECKS = 96, MAX_NOTES = 16, NOTE_SIZE = 256 };
 
 typedef struct {
     const char *backend;

@@ -40,6 +40,8 @@ Engine *comparer_engine(const Comparer *comparer, const Backend *backend, const 
     for (int c = 0; engine && c < setup->chain_count; c++) {
         int b = c % transfers_box_count(&setup->transfers);
         states[c] = is_open ? comparer->box_states[b] : comparer->state;
+        if (setup->model->electrostatics != ELECTROSTATICS_EWALD) /* the charges were taken away */
+            states[c].ewald = (EwaldChoice){0};
         states[c].stream.chain = comparer->box_states->stream.chain + stream + (uint32_t)c;
         if (!backend->load(engine, c, is_open ? &comparer->boxes[b] : &comparer->start, &states[c],
                            error)) {

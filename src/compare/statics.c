@@ -49,6 +49,8 @@ static void check_totals(Comparer *comparer, const char *backend, const EnergyTo
     } terms[] = {
         {"lennard_jones_energy", got->lennard_jones, want->lennard_jones, true},
         {"coulomb_energy", got->coulomb, want->coulomb, model->electrostatics},
+        {"fourier_energy", got->ewald.fourier, want->ewald.fourier,
+         model->electrostatics == ELECTROSTATICS_EWALD},
         {"virial", got->virial, want->virial, true},
         {"molecular_virial", got->molecular_virial, want->molecular_virial,
          model_is_molecular(model)},

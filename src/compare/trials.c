@@ -46,6 +46,8 @@ static bool compute_answers(const Comparer *comparer, const Backend *backend, co
                             const Probe *probe, Answers *answers, Error *error) {
     EngineSetup setup = comparer->engine;
     setup.model = model;
+    if (model->electrostatics != ELECTROSTATICS_EWALD)
+        setup.waves = 0;
     ChainState state;
     Engine *engine = comparer_engine(comparer, backend, &setup, 0, &state, error);
     if (!engine)

@@ -373,3 +373,37 @@ def test_pip_installs_it(root, library_path, tmp_path, way):
     assert float(printed) == u(2)
     assert (site / "pairmc/py.typed").is_file()
     assert b"/users/own" in (site / "pairmc/libpairmc.so").read_bytes()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gsl"])
+def test_an_ewald_sum_in_a_tilted_cell(api, backend):
+    text = WATER.format("spce").replace("box = 21", "cell = 17 18 19 75 100 110\nstart = random")
+    text = text.replace("cutoff = 10", "cutoff = 7").replace("dsf\nalpha = 0.2", "ewald")
+    settings = {"run.temperature": 400, "run.equilibration": 5, "output.sample_every": 1}
+    deck = api.Deck.from_text(text, settings)
+    system = api.System(deck, backend=backend)
+    system.run(6)
+    atoms, energy = system.to_atoms(), system.energy()
+    assert atoms.cell.cellpar() == pytest.approx([17, 18, 19, 75, 100, 110])
+    sampled = system.summary().results["energy_per_molecule"].mean
+    assert energy.total_energy / 40 == pytest.approx(sampled, abs=400 * 1e-4)
+    assert energy.energies.sum() == pytest.approx(energy.pair_energy + energy.coulomb_energy)
+
+    state = system.cell, system.positions, None, system.orientations
+    assert api.System.from_arrays(deck, *state).summary().digest == system.summary().digest
+    atoms.wrap()  # which splits molecules
+    again = api.System.from_atoms(deck, atoms, backend=backend).energy()
+    assert again.coulomb_energy == pytest.approx(energy.coulomb_energy, rel=1e-6)
+
+    steps = np.random.default_rng(3).uniform(-0.5, 0.5, (40, 3)) + system.cell[2]
+    changes = system.trials(np.arange(40), system.positions + steps)
+    system.commit(changes.argmin())
+    assert system.energy().total_energy - energy.total_energy == pytest.approx(changes.min())
+
+
+def test_atoms_move_across_the_faces_of_a_tilted_cell(api):
+    cell = np.array([[9, 0, 0], [4, 9, 0], [-3, 2, 9]])
+    system = api.System.from_arrays(api.Deck.from_text(LJ), cell, [[0, 0, 0], [5, 5, 5]])
+    assert (system.cell == cell).all()
+    changes = system.trials([1, 1, 1], cell + [0, -1.25, 0])
+    assert changes == pytest.approx([u(1.25)] * 3)
