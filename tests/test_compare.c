@@ -1,7 +1,7 @@
 /* A comparison passes on sound backends, and names the fault of broken ones. */
 #include "rig.h"
 
-#include "compare/compare.h"
+#include "compare/stages.h"
 
 #include <stdlib.h>
 
@@ -23,6 +23,18 @@
 #define TWO_BOXES                                                                                  \
     OPEN("count = 40",                                                                             \
          "transfer_sweeps = 2\nvolume_step = 0.02\n[gibbs]\nbox = 7\nfraction = 0.5\n")
+
+#define TILTED "cell = 5.5 5 6 75 100 110\nstart = random\n"
+#define EWALD(cell, species, rest)                                                                 \
+    "[system]\n" cell species "[potential]\ncutoff = 1.6\nneighbor_radius = 1.3\ntruncation = "    \
+                              "tail\nelectrostatics = ewald\n"                                     \
+    "ewald_accuracy = 1e-2\n[run]\ntemperature = 2\nseed = 1\nequilibration = 20\nproduction = "   \
+    "4\n" rest
+#define DIPOLE(rest)                                                                               \
+    "[species D]\nsite1 = P 0 0 0.2 0.9 0.5 1.5\nsite2 = M 0 0 -0.2 0.8 0.3 -1.5\n" rest "\n"
+#define IONS(count)                                                                                \
+    "[species P]\ncount = " count "\nsigma = 1\nepsilon = 1\ncharge = 2\n"                         \
+    "[species M]\ncount = " count "\nsigma = 1\nepsilon = 1\ncharge = -2\n"
 
 static Comparison comparison;
 
@@ -223,6 +235,80 @@ START_TEST(wrong_transfers_fail_the_replay) {
 }
 END_TEST
 
+START_TEST(sound_ewald_sums_pass_in_every_ensemble) {
+    RIG_BACKEND(backend);
+    static const char *const decks[] = {
+        EWALD(TILTED, IONS("20"), "pressure = 0.5\nvolume_axes = each\nvolume_step = 0.002\n"),
+        EWALD(TILTED, DIPOLE("ln_activity = -2.5"), ""),
+        EWALD("box = 5\n", DIPOLE(""), "[flat_histogram]\ncounts = 0 20\n"),
+        EWALD(TILTED, DIPOLE("count = 30"),
+              "volume_step = 0.002\n[gibbs]\nbox = 7\nfraction = 0.5\n"),
+    };
+    for (size_t k = 0; k < sizeof decks / sizeof *decks; k++) {
+        compare(decks[k], backend, _i == ON_GPU ? &cpu_backend : NULL);
+        assert_all_passed();
+        ck_assert(passed("static", "fourier_energy") && passed("trials", "worst_coulomb_change"));
+    }
+}
+END_TEST
+
+static bool load_with_fewer_waves(Engine *engine, int chain, const Configuration *configuration,
+                                  ChainState *state, Error *error) {
+    state->ewald.n2 = fmin(state->ewald.n2, 4);
+    return cpu_backend.load(engine, chain, configuration, state, error);
+}
+
+static Engine *create_short_of_waves(const EngineSetup *setup, Error *error) {
+    static int engines;
+    slack.load = engines++ ? load_with_fewer_waves : cpu_backend.load; /* the first equilibrates */
+    return create_slack(setup, error);
+}
+
+START_TEST(missing_waves_are_found) {
+    slack = cpu_backend;
+    slack.create = create_short_of_waves;
+    compare(EWALD(TILTED, IONS("20"), ""), &slack, NULL);
+    ck_assert(!passed("trials", "worst_coulomb_change") && !passed("replay", "wrong_decisions"));
+    ck_assert(passed("trials", "worst_lennard_jones_change"));
+}
+END_TEST
+
+START_TEST(a_pair_on_either_side_of_the_coulomb_cutoff_is_allowed_its_step) {
+    Deck *deck = rig_deck("%s", EWALD("box = 8\n", IONS("1"), ""));
+    EwaldChoice choice = deck_ewald(deck, 0);
+    ck_assert(choice.cutoff > deck->model.cutoff);
+    static ReferencePhysics physics;
+    allowed_physics_init(&physics, &deck->model);
+    ReferenceSystem system;
+    Configuration ions;
+    Error error;
+    ASSERT_OK(deck_build_start(deck, 0, &ions, NULL, &error));
+    ions.position[0] = (Position){{0, 0, 0}};
+    ASSERT_OK(reference_system_create(&system, &physics, &error) &&
+              reference_system_choose(&system, &choice, &error) &&
+              reference_system_place(&system, &ions, &error));
+    double step = 4 * erfc(deck->model.alpha * deck->model.cutoff) / choice.cutoff;
+    const double misses[] = {-1e-5, -1e-6, 1e-6, 1e-5};
+    for (int k = 0; k < 4; k++) {
+        double along = choice.cutoff * (1 + misses[k]) / sqrt(3);
+        ReferenceBody body;
+        reference_body(&physics, 1, position_of_point(ions.box, (double[]){along, along, along}),
+                       orientation_identity(), &body);
+        ASSERT_NEAR(allowed_for_transfer(&system, &body, 1, 0, 1),
+                    1e-3 + (fabs(misses[k]) < 2e-6 ? step : 0), 1e-12);
+    }
+    reference_system_free(&system);
+    configuration_free(&ions);
+    free(deck);
+}
+END_TEST
+
+TEST_CASE(compare_ewald) {
+    tcase_add_loop_test(tests, sound_ewald_sums_pass_in_every_ensemble, ON_CPU, ON_GPU);
+    tcase_add_test(tests, missing_waves_are_found);
+    tcase_add_test(tests, a_pair_on_either_side_of_the_coulomb_cutoff_is_allowed_its_step);
+}
+
 TEST_CASE(compare_open) {
     tcase_add_loop_test(tests, sound_transfers_pass, ON_CPU, ON_GPU);
     tcase_add_test(tests, wrong_transfers_fail_the_replay);
@@ -240,6 +326,7 @@ TEST_CASE(compare) {
 }
 
 TEST_CASE(gpu_compare) {
+    tcase_add_loop_test(tests, sound_ewald_sums_pass_in_every_ensemble, ON_GPU, AFTER_GPU);
     tcase_add_loop_test(tests, sound_transfers_pass, ON_GPU, AFTER_GPU);
     tcase_add_loop_test(tests, sound_backends_pass, ON_GPU, AFTER_GPU);
 }

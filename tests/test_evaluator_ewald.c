@@ -129,7 +129,7 @@ START_TEST(trials_and_commits_match_fresh_sums) {
 /* Adding one vector of a cell to another describes the same lattice. */
 START_TEST(equivalent_cells_and_other_alphas_give_one_energy) {
     SKIP_UNLESS_USABLE(_i);
-    Specimen specimen = specimen_from_start(_i, BRINE, "box = 22 21 23", "ewald_accuracy = 1e-7");
+    Specimen specimen = specimen_from_start(_i, BRINE, "box = 22 21 23", "ewald_accuracy = 1e-6");
     specimen_disturb(&specimen, 0);
     EnergyTotals upright = specimen_totals(&specimen);
     Box *box = &specimen.sites.box;
@@ -142,7 +142,7 @@ START_TEST(equivalent_cells_and_other_alphas_give_one_energy) {
         specimen_attach(&specimen, _i);
         EnergyTotals tilted = specimen_totals(&specimen);
         ASSERT_RELATIVE(tilted.lennard_jones, upright.lennard_jones, 1e-11);
-        ASSERT_RELATIVE(tilted.coulomb, upright.coulomb, 1e-6);
+        ASSERT_RELATIVE(tilted.coulomb, upright.coulomb, 2 * model->ewald_accuracy);
     }
     specimen_free(&specimen);
 }

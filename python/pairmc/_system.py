@@ -38,7 +38,7 @@ SECONDS_BETWEEN_INTERRUPTS = 0.1
 
 @dataclasses.dataclass(frozen=True)
 class Energy:
-    """The fields of `pairmc energy --json`, and each molecule's share of the pair sums."""
+    """The fields of `pairmc energy --json`, and each molecule's share of the energy."""
 
     total_energy: float
     pair_energy: float
@@ -119,7 +119,10 @@ class System:
         threads: int = 0,
         device: int = 0,
     ) -> System:
-        """Molecules by centre (N, 3), index of species (N) and quaternion w x y z (N, 4)."""
+        """Molecules by centre (N, 3), index of species (N) and quaternion w x y z (N, 4).
+
+        `box` is one edge, three edges, or a lower-triangular cell with one vector in each row.
+        """
         centres = rows("positions", positions, 3)
         count = len(centres)
         kinds = None if species is None else indices("species", species)
@@ -142,7 +145,10 @@ class System:
         threads: int = 0,
         device: int = 0,
     ) -> System:
-        """ASE atoms, matched to the deck by their symbols and fitted to its molecules."""
+        """ASE atoms, matched to the deck by their symbols and fitted to its molecules.
+
+        Their cell must be lower triangular, as `atoms.cell.standard_form()` makes it.
+        """
         sites = rows("positions", atoms.positions, 3)
         names = atoms.arrays.get("site", atoms.symbols)
         cell = ctypes.byref(_arrays.cell(atoms.cell.array, atoms.pbc))

@@ -23,6 +23,11 @@ static void add_allowance(const ReferencePhysics *physics, const SitePair *sites
         *allowed += fabs(pair->charges * sites->coulomb->step);
 }
 
+void allowed_physics_init(ReferencePhysics *physics, const Model *model) {
+    reference_physics_init(physics, model);
+    physics->diameter += 1e-3 * physics->range; /* ample, even for a longer Coulomb cutoff */
+}
+
 double allowed_in_kt(const ReferencePhysics *physics) {
     bool has_ewald = physics->model->electrostatics == ELECTROSTATICS_EWALD;
     return physics->most_sites > 1 || has_ewald ? ALLOWED_KT_MOLECULES : ALLOWED_KT_ATOMS;

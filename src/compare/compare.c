@@ -118,7 +118,7 @@ static bool prepare(Comparer *comparer, Deck *plain, Error *error) {
                            .device = comparer->setup->device,
                            .threads = comparer->setup->threads};
     comparer->whole = simulation_engine_setup(plain, 1, &placement);
-    reference_physics_init(&comparer->physics, &plain->model);
+    allowed_physics_init(&comparer->physics, &plain->model);
     FrameInfo info = {0};
     for (int b = 0; b < comparer->whole.chain_count; b++)
         if (!deck_build_start(plain, b, &comparer->boxes[b], b ? NULL : &info, error))

@@ -49,6 +49,8 @@ Engine *comparer_engine(const Comparer *comparer, const Backend *backend, const 
 bool comparer_advance(Engine *engine, const Span *span, int chain_count, ChainState *states,
                       Sample *samples, Error *error);
 
+/* gsl's physics, looking a little further, so that it also meets pairs just beyond a cutoff. */
+void allowed_physics_init(ReferencePhysics *physics, const Model *model);
 /* How far the chain's single precision may lie from gsl, in energy units. Each adds the step of
  * every pair that sits on its cutoff, and is infinite where a pair is capped or touches the hard
  * core. The first is for putting molecule i at `trial`, the second for one end of a transfer, and

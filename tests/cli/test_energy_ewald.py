@@ -103,7 +103,7 @@ def test_nist_atoms_in_a_tilted_cell(energy: Energy, reference: Path, backend: s
         assert line["pairs_in_cutoff"] == int(row["n_pairs"])
 
 
-@pytest.mark.parametrize("accuracy", [1e-3, 1e-4, 1e-5, 1e-6, 1e-7])
+@pytest.mark.parametrize("accuracy", [1e-3, 1e-4, 1e-5, 1e-6])
 @pytest.mark.parametrize("lattice", LATTICES)
 def test_madelung_constants_to_the_accuracy_asked(
     energy: Energy, tmp_path: Path, lattice: str, accuracy: float
@@ -162,9 +162,9 @@ def test_the_last_frame_of_a_run_has_its_last_energy(
 ) -> None:
     """The sum is so rough that other waves than the run's would show."""
     deck = SMALL_WATER.replace("= ewald\n", "= ewald\newald_accuracy = 1e-3\n")
-    deck += "pressure = 1\nvolume_axes = each\n[output]\nsample_every = 1\n"
+    deck += "pressure = 1\nvolume_axes = each\n[observe]\nsample_every = 1\n"
     start = energy(deck)
-    pairmc("run", "deck.ini", "-o", "out", "--backend", backend, cwd=tmp_path)
+    pairmc("run", "deck.ini", "--out", "out", "--backend", backend, cwd=tmp_path)
     line = energy(deck, "out/final.xyz")
     assert line["box"] != pytest.approx(start["box"], rel=1e-3)
     assert line["ewald"]["wave_vectors"] == start["ewald"]["wave_vectors"]

@@ -379,7 +379,7 @@ def test_pip_installs_it(root, library_path, tmp_path, way):
 def test_an_ewald_sum_in_a_tilted_cell(api, backend):
     text = WATER.format("spce").replace("box = 21", "cell = 17 18 19 75 100 110\nstart = random")
     text = text.replace("cutoff = 10", "cutoff = 7").replace("dsf\nalpha = 0.2", "ewald")
-    settings = {"run.temperature": 400, "run.equilibration": 5, "output.sample_every": 1}
+    settings = {"run.temperature": 400, "run.equilibration": 5, "observe.sample_every": 1}
     deck = api.Deck.from_text(text, settings)
     system = api.System(deck, backend=backend)
     system.run(6)
