@@ -332,7 +332,7 @@ static void add_two_boxes(const Ensemble *ensemble, const Sample boxes[2], Quant
 }
 
 void quantities_of(const Ensemble *ensemble, const Sample *sample, Quantities *list) {
-    static const Sample blank[2] = {{.box = {{1, 1, 1}}}, {.box = {{1, 1, 1}}}};
+    static const Sample blank[2] = {{.box.edge = {1, 1, 1}}, {.box.edge = {1, 1, 1}}};
     list->count = 0;
     if (ensemble->has_both_boxes)
         add_two_boxes(ensemble, sample ? sample : blank, list);
