@@ -61,8 +61,9 @@ END_TEST
 START_TEST(a_box_has_the_lengths_and_angles_of_its_cell) {
     int possible = 0;
     for (int index = 0; index < 1000; index++) {
-        double cell[] = {
-            3, 5, 7, 5 + index % 10 * 19, 5 + index / 10 % 10 * 19, 7 + index / 100 * 18};
+        int alpha = 5 + index % 10 * 19, beta = 5 + index / 10 % 10 * 19;
+        int gamma = 7 + index / 100 * 18;
+        double cell[] = {3, 5, 7, alpha, beta, gamma};
         if (!cell_is_possible(cell))
             continue;
         possible++;
