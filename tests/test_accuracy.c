@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-#define OBSERVE_ALL                                                                                \
-    "[observe]\nrdf = yes\nneighbors = yes\nprofile = z\ngrid = 4 5 6\nwidom = 300\n"
+#define OBSERVE_ALONG(axis)                                                                        \
+    "[observe]\nrdf = yes\nneighbors = yes\nprofile = " axis "\ngrid = 4 5 6\nwidom = 300\n"
+#define OBSERVE_ALL OBSERVE_ALONG("z")
 #define RUN "seed = 8\nequilibration = 60\nproduction = 1\n"
 #define MIXTURE(truncation)                                                                        \
     "[system]\nbox = 7 8 9\n[species A]\ncount = 250\nsigma = 1\nepsilon = 1\n[species B]\n"       \
@@ -19,7 +20,7 @@
 
 #define REAL_EWALD                                                                                 \
     "[potential]\ncutoff = 7\ntruncation = tail\nelectrostatics = ewald\newald_accuracy = 1e-3\n"  \
-    "[run]\ntemperature = 298\nstep = 0.3\nrotation_step = 0.4\n" RUN OBSERVE_ALL
+    "[run]\ntemperature = 298\nstep = 0.3\nrotation_step = 0.4\n" RUN OBSERVE_ALONG("x")
 
 static const char *const decks[] = {
     "[system]\ndensity = 0.776\n[species A]\ncount = 500\nsigma = 1\nepsilon = 1\n[potential]\n"

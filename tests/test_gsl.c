@@ -91,6 +91,8 @@ static Deck *restart_deck(const char *generator, bool has_waves) {
                                 "= 1.2\nstep = 0.2\n"
                                 "rotation_step = 0.5\nequilibration = 0\nproduction = 1\n%s\n",
                                 run);
+    if (has_waves)
+        deck->run.volume_moves = 0; /* they sum the waves afresh, which would hide stale ones */
     snprintf(deck->run.generator, sizeof deck->run.generator, "%s", generator);
     return deck;
 }

@@ -88,13 +88,18 @@ static void choose_tile(GslEvaluator *self) {
     }
 }
 
-/* Molecule i made whole about its centre, with its sites at `xyz`, or where they are for NULL. */
+typedef const double (*Points)[3];
+
+static Points sites_of(const GslEvaluator *self, uint32_t i) {
+    return (Points)self->sites.xyz + self->sites.first_site[i];
+}
+
+/* Molecule i with its sites at `xyz`, made whole about its centre. */
 static ChargedBody body_at(const GslEvaluator *self, uint32_t i, const double (*xyz)[3]) {
     const Model *model = self->base.setup.model;
     const Species *species = &model->species[self->sites.species[i]];
     ChargedBody body = {.species = self->sites.species[i]};
     double centre[3] = {0, 0, 0};
-    xyz = xyz ? xyz : (const double(*)[3])self->sites.xyz + self->sites.first_site[i];
     bring_near(self->sites.box, xyz[0], body.origin);
     for (int k = 0; k < species->site_count; k++) {
         bring_near(self->sites.box, xyz[k], body.arm[k]);
@@ -137,7 +142,7 @@ static double try_in_waves(const GslEvaluator *self, uint32_t i, const double (*
     if (!has_ewald_sum(self))
         return 0;
     reference_waves_begin(&self->waves);
-    double intramolecular = add_to_waves(self, i, NULL, -1);
+    double intramolecular = add_to_waves(self, i, sites_of(self, i), -1);
     intramolecular += add_to_waves(self, i, xyz, 1);
     return intramolecular + reference_waves_change(&self->waves);
 }
@@ -163,7 +168,7 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
                         : reference_coulomb_shifted(evaluator->alpha, evaluator->coulomb_cutoff);
     reference_waves_reset(&self->waves, sites->box, evaluator->alpha);
     for (uint32_t i = 0; has_ewald_sum(self) && i < sites->count; i++)
-        add_to_waves(self, i, NULL, 1);
+        add_to_waves(self, i, sites_of(self, i), 1);
     reference_waves_accept(&self->waves);
     return true;
 }
@@ -247,7 +252,7 @@ static void add_long_range(const GslEvaluator *self, EnergyTotals *all, double *
     all->virial += virial[0] + virial[1] + virial[2];
     reference_waves_begin(waves);
     for (uint32_t i = 0; i < self->base.count; i++) {
-        ChargedBody body = body_at(self, i, NULL);
+        ChargedBody body = body_at(self, i, sites_of(self, i));
         OwnTerms own = reference_own_terms(waves, &body);
         all->ewald.self += own.self;
         all->ewald.intramolecular += own.intramolecular;
@@ -333,9 +338,9 @@ static bool target(Evaluator *evaluator, uint32_t molecule, double *energies, ui
     if (!has_ewald_sum(self))
         return true;
     reference_waves_begin_empty(&self->waves);
-    add_to_waves(self, molecule, NULL, 1);
+    add_to_waves(self, molecule, sites_of(self, molecule), 1);
     for (uint32_t i = 0; i < evaluator->count; i++) {
-        ChargedBody body = body_at(self, i, NULL);
+        ChargedBody body = body_at(self, i, sites_of(self, i));
         if (i != molecule)
             energies[i] += 2 * reference_waves_coupling(&self->waves, &body);
     }

@@ -84,10 +84,9 @@ static void tally_profile(Measurement *m, uint32_t i, double height) {
     m->chain->tallies[m->layout.profile + bin]++;
     if (!now->orientation)
         return;
-    double pointing[3], normal[3];
+    double pointing[3];
     orientation_apply(now->orientation[i], (const double[3]){0, 0, 1}, pointing);
-    box_normal(now->box, m->observe->profile_axis, normal);
-    double cosine = dot_product(pointing, normal) / sqrt(dot_product(normal, normal));
+    double cosine = pointing[m->observe->profile_axis];
     uint64_t *sums = &m->chain->tallies[m->layout.orientation + 2 * bin];
     sums[0] += (uint64_t)llround(cosine * ORIENTATION_SUM_UNIT);
     sums[1] += (uint64_t)llround(cosine * cosine * ORIENTATION_SUM_UNIT);
