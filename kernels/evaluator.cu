@@ -169,7 +169,7 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
     if (!reserve_arrays(self, error))
         return false;
     memcpy(self.first_site.host.data, sites->first_site, (sites->count + 1) * sizeof(uint32_t));
-    scene_convert_sites(self.setup.model, sites, self.sites.host.data);
+    scene_convert_sites(&self.scene, self.setup.model, sites, self.sites.host.data);
     return self.first_site.upload(sites->count + 1, self.stream, error) &&
            self.sites.upload(sites->site_count, self.stream, error) && sort_into_cells(self, error);
 }
@@ -240,7 +240,8 @@ static bool launch_trials(GpuEvaluator &self, const TrialBatch &batch, double *c
     const unsigned char *bytes = self.batch.device.data;
     TrialBatch resident = {batch.count, reinterpret_cast<const uint32_t *>(bytes + xyz_bytes),
                            reinterpret_cast<const double(*)[3]>(bytes)};
-    evaluate_trials<<<blocks_for(batch.count, WARPS), THREADS, 0, self.stream>>>(
+    auto kernel = self.scene.is_tilted ? evaluate_trials<true> : evaluate_trials<false>;
+    kernel<<<blocks_for(batch.count, WARPS), THREADS, 0, self.stream>>>(
         self.scene, resident, (uint32_t)self.trial_stride, self.changes.data);
     CUDA_TRY(cudaGetLastError());
     CUDA_TRY(cudaStreamSynchronize(self.stream));

@@ -109,12 +109,14 @@ static __global__ void target_against_all(const Scene scene, uint32_t target, do
 }
 
 /* Eight blocks on each multiprocessor let a large card take 4096 trials in one wave. */
+template <bool IS_TILTED>
 static __global__ void __launch_bounds__(THREADS, 8)
-    evaluate_trials(const Scene scene, const TrialBatch batch, uint32_t stride, double *changes) {
+    evaluate_trials(Scene scene, const TrialBatch batch, uint32_t stride, double *changes) {
     using ReduceEnergy = cub::WarpReduce<double>;
     using ReduceCount = cub::WarpReduce<int>;
     __shared__ ReduceEnergy::TempStorage energy_storage[WARPS];
     __shared__ ReduceCount::TempStorage count_storage[WARPS];
+    scene.is_tilted = IS_TILTED; /* as a constant, so that other boxes pay nothing for tilts */
     uint32_t trial = warp_item();
     if (trial >= batch.count)
         return;

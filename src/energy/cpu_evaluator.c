@@ -74,7 +74,7 @@ static bool load(Evaluator *evaluator, const Sites *sites, Error *error) {
         !scene->cell_start || !self->sums)
         return fail_memory(error);
     memcpy(scene->first_site, sites->first_site, (sites->count + 1) * sizeof *scene->first_site);
-    scene_convert_sites(evaluator->setup.model, sites, scene->sites);
+    scene_convert_sites(scene, evaluator->setup.model, sites, scene->sites);
     sort_into_cells(scene);
     return true;
 }

@@ -16,14 +16,15 @@ void scene_lay_out(Scene *scene, const Evaluator *evaluator, const Sites *sites)
     scene->slot_capacity = sites->site_count + unsorted + MAX_SITES;
 }
 
-void scene_convert_sites(const Model *model, const Sites *sites, Site *converted) {
+void scene_convert_sites(const Scene *scene, const Model *model, const Sites *sites,
+                         Site *converted) {
     for (uint32_t i = 0; i < sites->count; i++) {
         const Species *species = &model->species[sites->species[i]];
         for (int k = 0; k < species->site_count; k++) {
             uint32_t index = sites->first_site[i] + (uint32_t)k;
             Site site = {
                 .molecule = i, .type = (uint16_t)species->site_type[k], .is_first = k == 0};
-            converted[index] = site_moved_to(site, sites->xyz[index], &sites->box);
+            converted[index] = site_moved_to(scene, site, sites->xyz[index]);
         }
     }
 }

@@ -38,11 +38,14 @@ typedef struct {
 /* Sets the potential, the box, the grid and the counts. */
 void scene_lay_out(Scene *scene, const Evaluator *evaluator, const Sites *sites);
 /* What `scene->sites` is to hold. */
-void scene_convert_sites(const Model *model, const Sites *sites, Site *converted);
+void scene_convert_sites(const Scene *scene, const Model *model, const Sites *sites,
+                         Site *converted);
 
-PORTABLE Site site_moved_to(Site site, const double xyz[3], const Box *box) {
-    double at[3];
-    upright_point(box, xyz, at);
+PORTABLE Site site_moved_to(const Scene *scene, Site site, const double xyz[3]) {
+    const Box *box = &scene->box;
+    double at[3] = {xyz[0], xyz[1], xyz[2]};
+    if (scene->is_tilted)
+        upright_point(box, at, at);
     for (int axis = 0; axis < 3; axis++) {
         double x = fabs(at[axis]) < box->edge[axis] ? at[axis] : fmod(at[axis], box->edge[axis]);
         site.at[axis] = x < 0 ? x + box->edge[axis] : x;
@@ -91,7 +94,7 @@ PORTABLE void scene_place_site(const Scene *scene, uint32_t site, uint32_t slot)
 PORTABLE void scene_move_molecule(const Scene *scene, uint32_t molecule, const double (*xyz)[3]) {
     uint32_t first = scene->first_site[molecule], end = scene->first_site[molecule + 1];
     for (uint32_t site = first; site < end; site++) {
-        scene->sites[site] = site_moved_to(scene->sites[site], xyz[site - first], &scene->box);
+        scene->sites[site] = site_moved_to(scene, scene->sites[site], xyz[site - first]);
         scene->slots[scene->slot_of[site]].at[0] = NAN;
         scene_place_site(scene, site, scene->slot_count + (site - first));
     }

@@ -194,7 +194,7 @@ PORTABLE PreciseChange trial_change(const Scene *scene, uint32_t molecule, const
     PreciseChange change = {0, 0};
     uint32_t first = scene->first_site[molecule], end = scene->first_site[molecule + 1];
     for (uint32_t k = first; k < end; k++) {
-        Site site = scene->sites[k], moved = site_moved_to(site, xyz[k - first], &scene->box);
+        Site site = scene->sites[k], moved = site_moved_to(scene, site, xyz[k - first]);
         PreciseChange before = site_energy(scene, &site, lane),
                       after = site_energy(scene, &moved, lane);
         change.energy += after.energy - before.energy;
