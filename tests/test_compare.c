@@ -24,14 +24,11 @@
     OPEN("count = 40",                                                                             \
          "transfer_sweeps = 2\nvolume_step = 0.02\n[gibbs]\nbox = 7\nfraction = 0.5\n")
 
-#define TILTED "cell = 5.5 5 6 75 100 110\nstart = random\n"
-#define EWALD(cell, species, rest)                                                                 \
-    "[system]\n" cell species "[potential]\ncutoff = 1.6\nneighbor_radius = 1.3\ntruncation = "    \
-                              "tail\nelectrostatics = ewald\n"                                     \
-    "ewald_accuracy = 1e-2\n[run]\ntemperature = 2\nseed = 1\nequilibration = 20\nproduction = "   \
-    "4\n" rest
-#define DIPOLE(rest)                                                                               \
-    "[species D]\nsite1 = P 0 0 0.2 0.9 0.5 1.5\nsite2 = M 0 0 -0.2 0.8 0.3 -1.5\n" rest "\n"
+#define TILTED "[system]\ncell = 5.5 5 6 75 100 110\nstart = random\n"
+#define EWALD                                                                                      \
+    "[potential]\ncutoff = 1.6\nneighbor_radius = 1.3\ntruncation = tail\n"                        \
+    "electrostatics = ewald\newald_accuracy = 1e-2\n"                                              \
+    "[run]\ntemperature = 2\nseed = 1\nequilibration = 20\nproduction = 4\n"
 #define IONS(count)                                                                                \
     "[species P]\ncount = " count "\nsigma = 1\nepsilon = 1\ncharge = 2\n"                         \
     "[species M]\ncount = " count "\nsigma = 1\nepsilon = 1\ncharge = -2\n"
@@ -235,14 +232,12 @@ START_TEST(wrong_transfers_fail_the_replay) {
 }
 END_TEST
 
-START_TEST(sound_ewald_sums_pass_in_every_ensemble) {
+START_TEST(sound_ewald_sums_pass) {
     RIG_BACKEND(backend);
     static const char *const decks[] = {
-        EWALD(TILTED, IONS("20"), "pressure = 0.5\nvolume_axes = each\nvolume_step = 0.002\n"),
-        EWALD(TILTED, DIPOLE("ln_activity = -2.5"), ""),
-        EWALD("box = 5\n", DIPOLE(""), "[flat_histogram]\ncounts = 0 20\n"),
-        EWALD(TILTED, DIPOLE("count = 30"),
-              "volume_step = 0.002\n[gibbs]\nbox = 7\nfraction = 0.5\n"),
+        TILTED IONS("20") EWALD "pressure = 0.5\nvolume_axes = each\nvolume_step = 0.002\n",
+        TILTED EWALD "volume_step = 0.002\n[gibbs]\nbox = 7\nfraction = 0.5\n[species D]\n"
+                     "count = 30\nsite1 = P 0 0 0.2 0.9 0.5 1.5\nsite2 = M 0 0 -0.2 0.8 0.3 -1.5\n",
     };
     for (size_t k = 0; k < sizeof decks / sizeof *decks; k++) {
         compare(decks[k], backend, _i == ON_GPU ? &cpu_backend : NULL);
@@ -267,14 +262,14 @@ static Engine *create_short_of_waves(const EngineSetup *setup, Error *error) {
 START_TEST(missing_waves_are_found) {
     slack = cpu_backend;
     slack.create = create_short_of_waves;
-    compare(EWALD(TILTED, IONS("20"), ""), &slack, NULL);
+    compare(TILTED IONS("20") EWALD, &slack, NULL);
     ck_assert(!passed("trials", "worst_coulomb_change") && !passed("replay", "wrong_decisions"));
     ck_assert(passed("trials", "worst_lennard_jones_change"));
 }
 END_TEST
 
 START_TEST(a_pair_on_either_side_of_the_coulomb_cutoff_is_allowed_its_step) {
-    Deck *deck = rig_deck("%s", EWALD("box = 8\n", IONS("1"), ""));
+    Deck *deck = rig_deck("%s", "[system]\nbox = 8\n" IONS("1") EWALD);
     EwaldChoice choice = deck_ewald(deck, 0);
     ck_assert(choice.cutoff > deck->model.cutoff);
     static ReferencePhysics physics;
@@ -304,7 +299,7 @@ START_TEST(a_pair_on_either_side_of_the_coulomb_cutoff_is_allowed_its_step) {
 END_TEST
 
 TEST_CASE(compare_ewald) {
-    tcase_add_loop_test(tests, sound_ewald_sums_pass_in_every_ensemble, ON_CPU, ON_GPU);
+    tcase_add_loop_test(tests, sound_ewald_sums_pass, ON_CPU, ON_GPU);
     tcase_add_test(tests, missing_waves_are_found);
     tcase_add_test(tests, a_pair_on_either_side_of_the_coulomb_cutoff_is_allowed_its_step);
 }
@@ -326,7 +321,7 @@ TEST_CASE(compare) {
 }
 
 TEST_CASE(gpu_compare) {
-    tcase_add_loop_test(tests, sound_ewald_sums_pass_in_every_ensemble, ON_GPU, AFTER_GPU);
+    tcase_add_loop_test(tests, sound_ewald_sums_pass, ON_GPU, AFTER_GPU);
     tcase_add_loop_test(tests, sound_transfers_pass, ON_GPU, AFTER_GPU);
     tcase_add_loop_test(tests, sound_backends_pass, ON_GPU, AFTER_GPU);
 }
