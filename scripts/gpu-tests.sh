@@ -60,6 +60,26 @@ sanitize windows run flat-histogram "flat_histogram.counts=0 40" run.replicas=2
 sanitize gibbs run gibbs-methane species.methane.count=400 system.box=30
 sanitize gibbs-mixture run gibbs-mixture run.replicas=1
 sanitize energy energy water-npt species.water.count=128 potential.cutoff=6
+sanitize tilted run tilted-cell species.A.count=150 "system.cell=6.2 6.2 6.4 75 80 65" \
+    potential.cutoff=2.5 run.pressure=1
+
+# Some 130 waves, since racecheck is slow.
+waves=(potential.cutoff=6 potential.ewald_n2=16 potential.ewald_accuracy=1e-3)
+water=("${waves[@]}" species.water.count=100)
+hot=("${water[@]}" run.pressure= run.temperature=525 system.box=16)
+sanitize ewald-npt run water-ewald "${water[@]}" observe.widom=16
+sanitize ewald-replicas run water-ewald "${waves[@]}" species.water.count=24 system.box=14 \
+    run.replicas=67
+sanitize ewald-reservoir run water-ewald "${hot[@]}" species.water.ln_activity=-6 run.replicas=2
+sanitize ewald-windows run water-coexistence "${waves[@]}" system.box=16 \
+    "flat_histogram.counts=0 20" run.replicas=2
+sanitize ewald-gibbs run water-ewald "${hot[@]}" gibbs.box=20 gibbs.fraction=0.2 observe.rdf=no
+sanitize ewald-salt run salt-solution "${waves[@]}" species.water.count=92 species.Na.count=4 \
+    species.Cl.count=4
+sanitize ewald-melt run binary-mixture "${waves[@]}" potential.cutoff=2.5 system.density=0.8 \
+    potential.electrostatics=ewald species.{A,B}.count=54 species.A.charge=4 species.B.charge=-4
+sanitize ewald-tilted run water-ewald "${water[@]}" "system.cell=15.5 15 15.5 75 80 70"
+sanitize ewald-energy energy water-ewald "${water[@]}"
 
 failed=0
 for i in "${!names[@]}"; do

@@ -30,6 +30,22 @@ check() {
     started=$((started + 1))
 }
 
+melt=(species.A.charge=4 species.B.charge=-4 potential.electrostatics=ewald)
+small_water=(species.water.count=100 potential.cutoff=6 potential.ewald_accuracy=1e-4)
+
+check ewald-slab water-slab-ewald 10
+check ewald-npt water-ewald 40 observe.widom=32
+check ewald-replicas water-ewald 3 "${small_water[@]}" run.replicas=140 observe.sample_every=1
+check ewald-tilted water-ewald 30 "system.cell=26 25 27 75 80 65" run.volume_axes=each
+check ewald-salt salt-solution 30
+check ewald-melt binary-mixture 40 "${melt[@]}" species.A.count=256 species.B.count=256
+check ewald-tempering water-ewald 30 "${small_water[@]}" "scan.temperature=300 305 310" \
+    scan.tempering=yes scan.exchange_every=2
+check ewald-reservoir water-ewald 40 system.box=20 species.water.count=200 run.pressure= \
+    run.temperature=525 species.water.ln_activity=-7.4 run.replicas=3
+check ewald-windows water-coexistence 30 "flat_histogram.counts=0 60" run.replicas=2
+check ewald-gibbs water-ewald 30 species.water.count=240 system.box=21 gibbs.box=35 \
+    gibbs.fraction=0.1 run.pressure= run.temperature=525 observe.rdf=no run.replicas=2
 check water-slab water-slab-2560 30
 check water-npt water-npt 100
 check 50000 lj-liquid 20 species.A.count=50000
@@ -46,6 +62,8 @@ check mixture binary-mixture 200
 check hard-core quick-start 200 potential.overlap_radius=0.9
 check slab slab-2560 200 observe.profile=z "observe.grid=8 8 16"
 check half-box quick-start 200 system.box=8.6 potential.cutoff=4.3
+check tilted tilted-cell 200 run.pressure=1 observe.widom=100
+check large-tilted lj-liquid 100 "system.cell=18.5 18 18 75 80 65"
 check random lj-liquid 200 system.start=random
 check npt argon 200 run.pressure=10 observe.widom=100
 check replicas quick-start 200 run.replicas=5
