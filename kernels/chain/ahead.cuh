@@ -14,9 +14,9 @@ template <class Kind> DEVICE int search_ahead(const Team &team, uint64_t sweep) 
         return NONE_QUEUED;
     const Record own = load_record(team.records() + slot);
     Draw draw = stream_draw(state.chain.stream, sweep, tag_molecule(own.tag), PURPOSE_MOVE, 0);
-    Query query =
-        query_of_move(state, own, trial_shift(draw, team.steps_of<Kind>(own.tag)), slot, own.tag);
-    return queue_whole<Seek::ahead>(team, state.stencil, query);
+    Query query = query_of_move<Kind>(state, own, trial_shift(draw, team.steps_of<Kind>(own.tag)),
+                                      slot, own.tag);
+    return queue_whole<Kind, Seek::ahead>(team, state.stencil, query);
 }
 
 /* Asks for all the queued records at once, since L1 is empty after a barrier. */

@@ -14,6 +14,15 @@ template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
     size_t chains = (size_t)engine.setup.chain_count, molecules = chains * count;
     size_t bodies = rules.most_sites > 1 ? molecules : 0;
     size_t open = rules.transfers.sweeps ? molecules : 0;
+    size_t flipping = rules.has_waves ? molecules : open;
+    size_t trial_sites = (rules.has_waves ? 2 * molecules
+                          : bodies        ? open
+                                          : 0) *
+                         (size_t)rules.most_sites;
+    size_t waves = engine.launch.waves.capacity;
+    /* The most that any plan has. */
+    size_t blocks = std::max(chains, (size_t)engine.limits.multiprocessors *
+                                         (size_t)transfers_box_count(&rules.transfers));
     size_t cells = chains * cells_capacity(count);
     return visit(engine.tables, 1) && visit(engine.controls.device, chains) &&
            visit(engine.pair_steps.device, chains * type_pair_count(rules)) &&
@@ -24,8 +33,11 @@ template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
            visit(engine.offsets, 2 * bodies * (size_t)rules.most_sites) &&
            visit(engine.lists, can_keep_lists(&rules, count) ? molecules * WARP : 0) &&
            visit(engine.labels, rules.transfers.between_boxes ? molecules : 0) &&
-           visit(engine.candidates, open) && visit(engine.flips, 2 * open) &&
-           visit(engine.candidate_sites, bodies ? open * (size_t)rules.most_sites : 0) &&
+           visit(engine.candidates, open) && visit(engine.flips, 2 * flipping) &&
+           visit(engine.candidate_sites, trial_sites) &&
+           visit(engine.wave_numbers, chains * waves) && visit(engine.waves, 2 * chains * waves) &&
+           visit(engine.factors, 2 * chains * waves) &&
+           visit(engine.rows, blocks * (size_t)(most_warps_in_block(&rules) + 1) * waves) &&
            visit(engine.coins, open ? chains * coin_words(count) : 0) &&
            visit(engine.tallies, chains * rules.tallies.size);
 }
@@ -37,8 +49,9 @@ bool size_arrays(GpuEngine &engine, Error *error) {
             CUDA_TRY(cudaMemsetAsync(buffer.data, 0, count * sizeof *buffer.data, engine.stream));
         return buffer.capacity >= count;
     };
-    bool sized =
-        for_each_array(engine, size_array) && engine.staged.reserve(engine.launch.capacity, error);
+    bool sized = for_each_array(engine, size_array) &&
+                 engine.staged.reserve(engine.launch.capacity, error) &&
+                 engine.staged_waves.reserve(engine.launch.waves.capacity, error);
     point_at_arrays(engine, engine.launch);
     return sized;
 }
@@ -63,8 +76,10 @@ bool allocate(GpuEngine &engine, const Tables &tables, Error *error) {
     memcpy(engine.base.device_name, info.name, sizeof info.name);
     CUDA_TRY(cudaSetDevice(engine.setup.device));
     CUDA_TRY(cudaStreamCreateWithFlags(&engine.stream, cudaStreamNonBlocking));
-    CUDA_TRY(cudaFuncSetAttribute(kernel_of(rules), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  engine.limits.shared_per_block));
+    for (bool is_tilted : {false, true})
+        CUDA_TRY(cudaFuncSetAttribute(kernel_of(rules, is_tilted),
+                                      cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      engine.limits.shared_per_block));
     const DeviceLimits &card = engine.setup.shape.card;
     if (card.multiprocessors)
         engine.limits = {std::min(card.multiprocessors, engine.limits.multiprocessors),
@@ -90,6 +105,19 @@ bool allocate(GpuEngine &engine, const Tables &tables, Error *error) {
     return true;
 }
 
+bool upload_waves(const GpuEngine &engine, size_t chain, Error *error) {
+    const Control &control = engine.controls.host.data[chain];
+    if (control.wave_count == 0)
+        return true;
+    WaveNumber *numbers = engine.staged_waves.data;
+    ewald_list_waves(&control.state.ewald, numbers);
+    CUDA_TRY(cudaMemcpyAsync(engine.wave_numbers.data + chain * engine.launch.waves.capacity,
+                             numbers, control.wave_count * sizeof *numbers, cudaMemcpyHostToDevice,
+                             engine.stream));
+    CUDA_TRY(cudaStreamSynchronize(engine.stream));
+    return true;
+}
+
 /* An engine with its rules, and nothing on the device. */
 struct Blueprint {
     std::unique_ptr<GpuEngine> engine{new (std::nothrow) GpuEngine()};
@@ -102,6 +130,7 @@ struct Blueprint {
         engine->setup = *setup;
         engine->launch.capacity = setup_capacity(setup);
         engine->launch.boxes = 1;
+        engine->launch.waves.capacity = whole_tiles(setup->waves);
         rules_of_setup(&engine->launch.rules, tables.get(), setup);
         return true;
     }
@@ -115,6 +144,8 @@ void point_at_arrays(const GpuEngine &engine, Launch &launch) {
     launch.stored = engine.stored.data;
     launch.orientations = engine.orientations.data;
     launch.labels = engine.labels.data;
+    launch.waves = WaveArrays{engine.launch.waves.capacity, engine.wave_numbers.data,
+                              engine.waves.data, engine.factors.data, engine.rows.data};
     launch.scratch =
         Scratch{engine.records.data,    {engine.trials.data, engine.trials.data + molecules},
                 engine.slot_of.data,    engine.cell_counts.data,
@@ -143,9 +174,28 @@ bool gpu_reserve(GpuEngine &engine, uint32_t count, Error *error) {
     return true;
 }
 
+bool gpu_set_waves(GpuEngine &engine, int chain, const EwaldChoice &choice, Error *error) {
+    Control &control = engine.controls.host.data[chain];
+    if (!engine.launch.rules.has_waves || ewald_choice_equals(&choice, &control.state.ewald))
+        return true;
+    if (!check_waves(&choice, error))
+        return false;
+    control.state.ewald = choice;
+    control.wave_count = ewald_list_waves(&choice, nullptr);
+    if (control.wave_count <= engine.launch.waves.capacity)
+        return upload_waves(engine, (size_t)chain, error);
+    CUDA_TRY(cudaStreamSynchronize(engine.stream));
+    engine.launch.waves.capacity = whole_tiles(control.wave_count);
+    bool ok = size_arrays(engine, error);
+    for (size_t other = 0; ok && other < (size_t)engine.setup.chain_count; other++)
+        ok = upload_waves(engine, other, error);
+    return ok;
+}
+
 bool gpu_memory(const EngineSetup *setup, uint64_t *needed, uint64_t *available, Error *error) {
     Blueprint blueprint;
-    if (!blueprint.prepare(setup, error))
+    if (!blueprint.prepare(setup, error) ||
+        !device_limits(setup->device, &blueprint.engine->limits, error))
         return false;
     *needed = 0;
     for_each_array(*blueprint.engine, [&](auto &buffer, size_t count) {

@@ -21,10 +21,11 @@ DEVICE void plan_lists(const Team &team, float step) {
     int own = max(LEAST_LISTED_DRIFT, (int)fmaf(OWN_SHARE, skin, 0.5f)), any = (int)skin - own;
     if (skin < NARROWEST_SKIN || team.launch.sweeps < FEWEST_LISTED_SWEEPS)
         return;
+    state.list_step = step;
     state.listed_drift = own;
     state.most_drift = any;
     float range = fmaf((float)(own + any), 0.5f * step, team.rules.range);
-    state.list_range = ball_around(&team.rules, state.metric, Position{}, range).radius;
+    state.list_range = ball_around(&team.rules, state.space.metric, Position{}, range).radius;
 }
 
 template <class Kind> DEVICE void plan_cells(const Team &team) {
@@ -32,19 +33,24 @@ template <class Kind> DEVICE void plan_cells(const Team &team) {
     BlockState &state = team.state();
     float step = 0;
     for (int axis = 0; axis < 3; axis++)
-        step = fmaxf(step, (float)state.chain.longest.translation[axis] * state.metric.step[axis]);
+        step = fmaxf(step,
+                     (float)state.chain.longest.translation[axis] * state.space.metric.step[axis]);
+    /* As in a cube, no shift is longer than two steps. */
+    if (Kind::tilted)
+        step = fmaxf(step, 0.55f * state.longest_shift);
     /* A molecule's trial depends on the last sweep's outcome, and is drawn during the sort. */
     int most = Kind::molecular ? 1 : team.plan.drift_steps;
     state.most_drift = 2 * max(1, (int)fminf(DRIFT_ALLOWED * rules.range / step, (float)most));
     state.listed_drift = 0;
     state.list_range = 0;
+    state.list_step = 1;
     if (!Kind::molecular && team.plan.list_skin > 0)
         plan_lists(team, step);
-    float radius =
-        rules.range + rules.diameter + (state.longest_shift + (float)state.most_drift * step) / 2;
+    float radius = state.space.range + rules.diameter +
+                   (state.longest_shift + (float)state.most_drift * step) / 2;
     radius = fmaxf(radius, state.list_range);
-    state.cells =
-        cells_plan(state.metric, 1.01f * team.plan.column_width * radius, team.launch.capacity);
+    state.cells = cells_plan(state.space.upright, 1.01f * team.plan.column_width * radius,
+                             team.launch.capacity);
     state.list_stencil = stencil_of(&state.cells, state.list_range);
     allow_drift(state, state.most_drift);
     fit_stencil(rules, state);
@@ -67,7 +73,8 @@ DEVICE void locate_arrays(const Team &team, uint32_t configuration) {
                             all.lists + (all.lists ? molecules * WARP : 0),
                             all.turned + molecules,
                             all.candidates + molecules,
-                            all.candidate_sites + molecules * team.rules.most_sites,
+                            all.candidate_sites +
+                                (1 + team.rules.has_waves) * molecules * team.rules.most_sites,
                             all.flips + 2 * molecules,
                             all.coins + (size_t)team.chain * coin_words(launch.capacity)};
     state.stored = launch.stored + configuration * count;
@@ -99,7 +106,9 @@ template <class Kind> DEVICE void begin_launch(const Team &team) {
         state.volume_moves = MoveCount{0, 0};
         state.recentering = 0;
         create_gate(&state.gate);
-        measure_box(team.rules, state);
+        state.wave_count = control.wave_count;
+        state.spectrum = 0;
+        enter_space(state, space_in<Kind>(team, state.chain.box));
         plan_cells<Kind>(team);
     }
     int pair_count = team.rules.type_count * team.rules.type_count;

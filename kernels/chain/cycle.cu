@@ -1,4 +1,4 @@
-/* The kernel of chains with fixed counts: many cycles of sweep, volume moves and sample in one
+/* The kernel of most chains with fixed counts: many cycles of sweep, volume moves and sample in one
  * launch. */
 #include "kernels/chain/bookends.cuh"
 #include "kernels/chain/sweep.cuh"
@@ -33,7 +33,7 @@ template <class Kind> DEVICE int end_sweep(const Team &team, uint32_t done, bool
         team.barrier(
             [&] {
                 if (team.rules.volume_moves)
-                    draw_volume_trial(team, sweep, 0);
+                    draw_volume_trial<Kind>(team, sweep, 0);
             },
             late);
     return queued;
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
             break;
 
         if (!Kind::molecular && needs_sort && uniform(Team(launch).state().listed_drift > 0))
-            build_lists(Team(launch));
+            build_lists<Kind>(Team(launch));
         if (draws_ahead)
             draw_trials_ahead<Kind>(Team(launch), sweep + 1);
         int links_left = run_sweep<Kind>(launch, sweep, needs_sort ? NONE_QUEUED : queued);
@@ -129,6 +129,10 @@ const void *chain_kernel(Variant variant) {
         run_cycles<KindOf<true, true, true>>,
     };
     return reinterpret_cast<const void *>(kernels[(int)variant]);
+}
+
+const void *tilted_chain_kernel() {
+    return reinterpret_cast<const void *>(run_cycles<Tilted<KindOf<false, false, false>>>);
 }
 
 const void *exchange_kernel() {

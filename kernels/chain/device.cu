@@ -52,7 +52,8 @@ Plan typical_plan(Variant variant, const DeviceLimits &limits) {
     auto count =
         (uint32_t)(limits.multiprocessors * (molecular ? MOLECULE_THREADS : ATOM_THREADS)) / WARP;
     LaunchShape shape = {};
-    return plan_launch(&rules, Workload{1, count, molecular ? 270.0 : 110.0}, limits, &shape);
+    return plan_launch(&rules, Workload{1, count, molecular ? 270.0 : 110.0, false}, limits,
+                       &shape);
 }
 
 } // namespace

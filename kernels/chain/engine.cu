@@ -41,23 +41,28 @@ void pack_records(const Configuration *configuration, Record *records) {
         records[i] = Record{configuration->position[i], tag_of(i, configuration->species[i])};
 }
 
-const void *kernel_of(const Rules &rules) {
-    return (rules.transfers.sweeps ? open_chain_kernel : chain_kernel)(variant_of(rules));
+const void *kernel_of(const Rules &rules, bool is_tilted) {
+    if (!needs_general_kernel(&rules, is_tilted))
+        return is_tilted ? tilted_chain_kernel() : chain_kernel(variant_of(rules));
+    if (rules.has_waves)
+        return ewald_kernel(rules.most_sites > 1);
+    return is_tilted ? tilted_kernel(rules.most_sites > 1) : open_kernel(variant_of(rules));
 }
 
 bool enqueue_cycles(const GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,
                     Error *error) {
     /* Counts that change may yet grow into their room. */
-    Workload load = {chain_count / launch.boxes, launch.capacity / 4, 0};
+    Workload load = {chain_count / launch.boxes, launch.capacity / 4, 0, false};
     double volume = INFINITY;
     for (int chain = 0; chain < chain_count; chain++) {
         load.count = std::max(load.count, composition_total(chains[chain].state.counts));
         volume = std::min(volume, box_volume(chains[chain].state.box));
+        load.is_tilted |= box_is_tilted(chains[chain].state.box);
     }
     load.neighbors = expected_neighbors(&launch.rules, engine.setup.model, load.count, volume);
     Plan plan = plan_launch(&launch.rules, load, engine.limits, &engine.setup.shape);
     launch.plan = plan;
-    const void *kernel = kernel_of(launch.rules);
+    const void *kernel = kernel_of(launch.rules, load.is_tilted);
     dim3 grid((unsigned)load.teams, (unsigned)plan.blocks), block((unsigned)(plan.warps * WARP));
     void *arguments[] = {&launch};
     size_t shared = (size_t)plan.shared_bytes;
@@ -94,6 +99,7 @@ bool set_state(GpuEngine &engine, int chain, const ChainState &state, Error *err
 /* Runs a launch that changes nothing on one chain, with the whole device. */
 bool enqueue_on_chain(GpuEngine &engine, Launch &launch, int chain, Error *error) {
     launch.controls += chain;
+    launch.waves.numbers += (size_t)chain * launch.waves.capacity;
     launch.pair_steps += chain * type_pair_count(launch.rules);
     CUDA_TRY(engine.controls.upload((size_t)chain, 1, engine.stream));
     return enqueue_cycles(engine, launch, &control_of(engine, chain), 1, error);
@@ -129,7 +135,7 @@ bool gpu_load(Engine *base, int chain, const Configuration *configuration, Chain
     GpuEngine &engine = gpu_engine(base);
     uint32_t count = configuration->count;
     CUDA_TRY(cudaSetDevice(engine.setup.device));
-    if (!gpu_reserve(engine, count, error))
+    if (!gpu_reserve(engine, count, error) || !gpu_set_waves(engine, chain, state->ewald, error))
         return false;
     pack_records(configuration, engine.staged.data);
     CUDA_TRY(copy(engine, row_of(engine, engine.stored, chain), engine.staged.data, count));
@@ -142,7 +148,7 @@ bool gpu_load(Engine *base, int chain, const Configuration *configuration, Chain
     if (!set_state(engine, chain, *state, error) || !survey(engine, chain, &fresh, error))
         return false;
     control_of(engine, chain).energy = wide_normalize(fresh.sums[SUM_ENERGY]);
-    return true;
+    return check_start(&fresh, error);
 }
 
 bool gpu_fetch(Engine *base, int chain, Configuration *configuration, Error *error) {

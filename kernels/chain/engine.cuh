@@ -71,9 +71,13 @@ struct GpuEngine {
     Buffer<Candidate> candidates;
     Buffer<Record> candidate_sites, flips;
     Buffer<uint2> coins;
+    Buffer<WaveNumber> wave_numbers;
+    Buffer<Wave> waves;
+    Buffer<Share> factors, rows;
 
     SampleBuffers samples;
     PinnedBuffer<Record> staged;
+    PinnedBuffer<WaveNumber> staged_waves;
     PinnedBuffer<uint64_t> staged_tallies;
     Buffer<Proposal> proposals;
     Mirrored<Change> changes;
@@ -99,7 +103,10 @@ void pack_records(const Configuration *configuration, Record *records);
 bool gpu_reserve(GpuEngine &engine, uint32_t count, Error *error);
 void point_at_arrays(const GpuEngine &engine, Launch &launch);
 
-const void *kernel_of(const Rules &rules);
+/* Gives a chain the waves of `choice`, unless it has them. Like gpu_reserve, it may move arrays. */
+bool gpu_set_waves(GpuEngine &engine, int chain, const EwaldChoice &choice, Error *error);
+
+const void *kernel_of(const Rules &rules, bool is_tilted);
 
 /* Plans the launch for these chains, and puts it on the engine's stream. */
 bool enqueue_cycles(const GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,

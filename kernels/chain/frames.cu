@@ -27,6 +27,7 @@ bool upload(const GpuEngine &engine, const PendingFrame &pending, const Configur
     Control &control = *pending.control.host.data;
     control = Control{};
     control.state = *state;
+    control.wave_count = engine.controls.host.data->wave_count;
     control.state.box = frame->box;
     configuration_count_species(frame, control.state.counts);
     rules_pair_steps(&rules, engine.setup.model, state->temperature, pending.pair_steps.host.data);
@@ -56,7 +57,7 @@ bool gpu_submit_frame(Engine *base, const Configuration *frame, const ChainState
     GpuEngine &engine = gpu_engine(base);
     PendingFrame &pending = engine.frames[engine.submitted++ % FRAMES_IN_FLIGHT];
     CUDA_TRY(cudaSetDevice(engine.setup.device));
-    if (!gpu_reserve(engine, frame->count, error))
+    if (!gpu_reserve(engine, frame->count, error) || !gpu_set_waves(engine, 0, state->ewald, error))
         return false;
     Launch launch = engine.launch;
     if (!reserve_frame(engine, pending, error) || !upload(engine, pending, frame, state, error) ||

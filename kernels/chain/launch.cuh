@@ -62,8 +62,9 @@ struct __align__(16) Candidate {
     float allowance;
     uint32_t next; /* the molecule itself, or the one that a ghost stands before */
     uint8_t species;
-    bool is_there;   /* at the sweep's start */
-    bool is_flipped; /* it is accepted, as far as is known */
+    bool is_there;      /* at the sweep's start */
+    bool is_flipped;    /* it is accepted, as far as is known */
+    uint8_t grain_rest; /* of its waves */
     Company company;
 };
 
@@ -96,6 +97,10 @@ struct __align__(128) Control {
     uint32_t trials; /* of the coming sweep of transfers */
     Progress progress;
     FlipCount flips[FLIP_PHASES];
+    /* With an Ewald sum: */
+    uint32_t wave_count;
+    int64_t grain_rest;          /* that the running energy does not hold yet */
+    int64_t own[2][MAX_SPECIES]; /* [spectrum][species] */
     int64_t team_sums[TEAM_SUM_PHASES][TEAM_SUM_WORDS];
     /* Adjacent, so that the load which ends a barrier brings both. */
     alignas(128) uint32_t arrivals;
@@ -114,11 +119,20 @@ struct Scratch {
     TypedOffset *offsets; /* [slot][before, after][most_sites]; molecular models only */
     uint4 *lists;         /* [item][lane], if they can be kept */
     Orientation *turned;  /* [slot], or [trial] of a transfer; molecular models only */
-    /* With transfers: */
+                          /* With transfers, and the middle two with an Ewald sum: */
     Candidate *candidates;
     Record *candidate_sites; /* [trial][most_sites], each with its type for a tag */
     Record *flips;           /* [pass parity][flip] */
     uint2 *coins;            /* and the tails before them */
+};
+
+/* Of an Ewald sum. */
+struct WaveArrays {
+    uint32_t capacity;         /* of each stretch, in whole tiles */
+    const WaveNumber *numbers; /* [chain] */
+    Wave *waves;               /* [chain][spectrum] */
+    Share *factors;            /* likewise */
+    Share *rows;               /* [chain][block][warp] */
 };
 
 enum class Task { run, survey, frame, propose };
@@ -143,6 +157,7 @@ struct Launch {
     Orientation *orientations; /* likewise */
     uint32_t *labels;          /* likewise */
     Scratch scratch;
+    WaveArrays waves;
     RawSample *samples; /* [chain][sample], zeroed */
     WeightSum *weights; /* [chain][sample][species], zeroed */
     uint64_t *tallies;  /* [chain][Rules.tallies.size] */
@@ -164,7 +179,10 @@ enum class Variant { one_type, mixture, extended, molecules, count };
 
 Variant variant_of(const Rules &rules);
 const void *chain_kernel(Variant variant);
-const void *open_chain_kernel(Variant variant);
+const void *tilted_chain_kernel();
+const void *open_kernel(Variant variant);
+const void *tilted_kernel(bool is_molecular);
+const void *ewald_kernel(bool is_molecular);
 const void *exchange_kernel();
 
 #endif

@@ -36,11 +36,11 @@ DEVICE void prefetch_list(const Team &team, uint32_t item) {
         asm volatile("prefetch.global.L2 [%0];" ::"l"(list_share_of(team, item)));
 }
 
-DEVICE void build_list(const Team &team, uint32_t item) {
+template <class Kind> DEVICE void build_list(const Team &team, uint32_t item) {
     const BlockState &state = team.state();
     Position centre = load_record(team.records() + team.slot_of_move(item)).position;
     Query query = {Ball{centre, state.list_range}, 0, NO_SLOT, 0};
-    int length = queue_whole<Seek::at_rest>(team, state.list_stencil, query);
+    int length = queue_whole<Kind, Seek::at_rest>(team, state.list_stencil, query);
     if (length == NONE_QUEUED || length >= LIST_ENTRIES)
         length = 0;
     auto entry = [&](int group) {
@@ -53,14 +53,14 @@ DEVICE void build_list(const Team &team, uint32_t item) {
 }
 
 /* Ends with a barrier, since the sweep moves what this reads. */
-DEVICE void build_lists(const Team &team) {
+template <class Kind> DEVICE void build_lists(const Team &team) {
     const Moves moves = team.moves();
     for (uint32_t item = moves.first; item < moves.end; item += moves.stride)
-        build_list(team, item);
+        build_list<Kind>(team, item);
     team.barrier();
 }
 
-template <int first_group, int groups>
+template <class Kind, int first_group, int groups>
 DEVICE void queue_groups(const Team &team, const Query &query, ListShare list, int length,
                          uint32_t &queue_end) {
     const Record *all = team.records();
@@ -71,24 +71,25 @@ DEVICE void queue_groups(const Team &team, const Query &query, ListShare list, i
         slots[group] = list.slot(first_group + group);
         records[group] = load_record(all + slots[group]);
     }
-    queue_near<Seek::in_sweep>(team, query, records, slots, length - first_group * WARP, queue_end);
+    queue_near<Kind, Seek::in_sweep>(team, query, records, slots, length - first_group * WARP,
+                                     queue_end);
 }
 
 /* Queues those of the list that the move may meet, and returns how many they are. */
-template <bool in_team>
+template <class Kind, bool in_team>
 DEVICE int queue_listed(const Team &team, const Query &query, ListShare list, int length) {
     /* A team's barrier has emptied L1, so the second half is asked for with the first. */
 #pragma unroll
     for (int group = 4; in_team && group < 7; group++)
         load_tag<false>(team.records() + list.slot(group));
     uint32_t queue_end = team.queue_address();
-    queue_groups<0, 4>(team, query, list, length, queue_end);
+    queue_groups<Kind, 0, 4>(team, query, list, length, queue_end);
     if (length > 7 * WARP)
-        queue_groups<4, 4>(team, query, list, length, queue_end);
+        queue_groups<Kind, 4, 4>(team, query, list, length, queue_end);
     else if (length > 6 * WARP)
-        queue_groups<4, 3>(team, query, list, length, queue_end);
+        queue_groups<Kind, 4, 3>(team, query, list, length, queue_end);
     else if (length > 4 * WARP)
-        queue_groups<4, 2>(team, query, list, length, queue_end);
+        queue_groups<Kind, 4, 2>(team, query, list, length, queue_end);
     __syncwarp();
     return queue_length(team, queue_end);
 }

@@ -1,8 +1,8 @@
-/* A sample: sums over pairs, insertions and histograms. */
+/* What is measured while molecules rest: sums over pairs, insertions, histograms and proposals. */
 #ifndef PAIRMC_KERNELS_CHAIN_MEASURE_CUH
 #define PAIRMC_KERNELS_CHAIN_MEASURE_CUH
 
-#include "kernels/chain/probe.cuh"
+#include "kernels/chain/waves.cuh"
 
 /* One lane's share of a few molecules' pairs. */
 struct PairSums {
@@ -16,24 +16,26 @@ DEVICE void add_site_pair(const Probe<Kind> &probe, int k, const OtherSite<Kind>
     const Team &team = probe.team;
     const Rules &rules = team.rules;
     const Potential *potential = &rules.potential;
-    const Metric metric = team.state().metric;
+    const Space &space = team.state().space;
+    const Metric metric = metric_of<Kind>(space);
+    const Screening screening = screening_in<Kind>(team, space);
     int types = rules.type_count;
     PairTerms terms = terms_of<Kind>(team, probe.type(k), theirs.site.type);
     PairStep step =
         team.launch
             .pair_steps[((size_t)team.chain * types + probe.type(k)) * types + theirs.site.type];
-    Position here = probe.site(0, k), there = theirs.position(team.state().inverse);
+    Position here = probe.site(0, k), there = theirs.position(team.state().space);
     Position lever =
         position_minus(position_minus(here, probe.centre[0]), position_minus(there, theirs.centre));
     Separation apart = separation(metric, here, there);
+    Offset centres = centre_separation(metric, apart, lever);
     bool coulomb = Kind::extended && terms.charge != 0;
-    float force = pair_force(potential, terms, apart.r2, Kind::extended, coulomb);
+    float force = pair_force(potential, screening, terms, apart.r2, Kind::extended, coulomb);
     float impulse = pair_impulse(terms, step, apart.r2);
-    sums.energy += pair_energy(potential, terms, apart.r2, Kind::extended, coulomb);
+    sums.energy += pair_energy(potential, screening, terms, apart.r2, Kind::extended, coulomb);
     for (int axis = 0; axis < 3; axis++) {
         float d = apart.d[axis];
-        float centre_d =
-            Kind::molecular ? centre_separation(d, lever.at[axis], metric.step[axis]) : d;
+        float centre_d = Kind::molecular ? centres.d[axis] : d;
         sums.virial[axis] += virial_term(force, d, centre_d);
         sums.impulsive[axis] += virial_term(impulse, d, centre_d);
     }
@@ -47,7 +49,8 @@ template <class Kind, class Visit>
 DEVICE void for_each_site_pair(const Probe<Kind> &probe, float range, uint32_t first_slot,
                                uint32_t skipped_slot, Visit visit) {
     const Team &team = probe.team;
-    Ball ball = ball_around(&team.rules, team.state().metric, probe.centre[0], range);
+    Ball ball =
+        ball_around(&team.rules, metric_of<Kind>(team.state().space), probe.centre[0], range);
     /* All lanes loop alike: with an atomic in it, a divergent loop might never reconverge. */
     auto visit_sites = [&](Neighbor other, bool active) {
         int site_count = active ? site_count_of<Kind>(team, other) : 0;
@@ -62,14 +65,15 @@ DEVICE void for_each_site_pair(const Probe<Kind> &probe, float range, uint32_t f
             }
         }
     };
-    visit_near(team, stencil_of(&team.state().cells, ball.radius), ball, first_slot, skipped_slot,
-               visit_sites);
+    visit_near<Kind>(team, stencil_of(&team.state().cells, ball.radius), ball, first_slot,
+                     skipped_slot, visit_sites);
 }
 
 template <class Kind>
 DEVICE float site_distance2(const Probe<Kind> &probe, int k, const OtherSite<Kind> &theirs) {
     const BlockState &state = probe.team.state();
-    return separation(state.metric, probe.site(0, k), theirs.position(state.inverse)).r2;
+    return separation(metric_of<Kind>(state.space), probe.site(0, k), theirs.position(state.space))
+        .r2;
 }
 
 DEVICE void fold_into_lanes(int64_t &word, int lane, PairSums &sums) {
@@ -92,7 +96,8 @@ template <class Kind> DEVICE int64_t measure_pairs(const Team &team) {
     uint32_t measured = 0;
     team.for_each_warp([&](uint32_t slot) {
         Probe<Kind> probe = probe_at<Kind>(team, slot);
-        for_each_site_pair(probe, sample_range(&team.rules), slot + 1, NO_SLOT,
+        for_each_site_pair(probe, sample_range(&team.rules, team.state().space.range), slot + 1,
+                           NO_SLOT,
                            [&](int k, auto theirs) { add_site_pair(probe, k, theirs, sums); });
         if (++measured % MOLECULES_PER_FOLD == 0 || slot + team.warp_count() >= team.count())
             fold_into_lanes(word, team.lane, sums);
@@ -100,32 +105,37 @@ template <class Kind> DEVICE int64_t measure_pairs(const Team &team) {
     return word;
 }
 
-/* What the probe adds to the molecules at rest, but for one. */
+/* What the probe adds to the molecules at rest, but for one; all but its waves. */
 template <class Kind>
 DEVICE Change insertion_change(const Probe<Kind> &probe, uint32_t skipped_slot) {
     const Team &team = probe.team;
-    const Potential &potential = team.rules.potential;
+    const Space &space = team.state().space;
     Change change = {0, 0};
-    visit_near(team, team.state().stencil, Ball{probe.centre[0], team.state().move_range}, 0,
-               skipped_slot, [&](Neighbor other, bool active) {
-                   Change pairs = {0, 0};
-                   for_each_site<Kind>(team, other, 0, [&](OtherSite<Kind> theirs) {
-                       Position there = theirs.position(team.state().inverse);
+    visit_near<Kind>(
+        team, team.state().stencil, Ball{probe.centre[0], team.state().move_range}, 0, skipped_slot,
+        [&](Neighbor other, bool active) {
+            Change pairs = {0, 0};
+            for_each_site<Kind>(team, other, 0, [&](OtherSite<Kind> theirs) {
+                Position there = theirs.position(team.state().space);
 #pragma unroll 1
-                       for (int k = 0; k < probe.site_count; k++) {
-                           PairTerms terms = terms_of<Kind>(team, probe.type(k), theirs.site.type);
-                           float r2 = separation(team.state().metric, probe.site(0, k), there).r2;
-                           pairs = change_plus(
-                               pairs, Kind::extended && terms.charge != 0
-                                          ? pair_change<Kind, true>(potential, terms, r2)
-                                          : pair_change<Kind, false>(potential, terms, r2));
-                       }
-                   });
-                   if (active)
-                       change = change_plus(change, pairs);
-                   __syncwarp();
-               });
-    return warp_sum<Kind>(change);
+                for (int k = 0; k < probe.site_count; k++) {
+                    PairTerms terms = terms_of<Kind>(team, probe.type(k), theirs.site.type);
+                    float r2 =
+                        separation(metric_of<Kind>(team.state().space), probe.site(0, k), there).r2;
+                    pairs =
+                        change_plus(pairs, Kind::extended && terms.charge != 0
+                                               ? pair_change<Kind, true>(team, space, terms, r2)
+                                               : pair_change<Kind, false>(team, space, terms, r2));
+                }
+            });
+            if (active)
+                change = change_plus(change, pairs);
+            __syncwarp();
+        });
+    change = warp_sum<Kind>(change);
+    if (Kind::ewald)
+        change.energy += spectrum_of(team).own[probe.species];
+    return change;
 }
 
 template <class Kind> DEVICE void insert(const Team &team, uint64_t done, WeightSum *weights) {
@@ -141,8 +151,10 @@ template <class Kind> DEVICE void insert(const Team &team, uint64_t done, Weight
         Probe<Kind> probe(team, species, centre, centre);
         probe.place_turned(
             0, [&] { return insertion_orientation(chain.stream, done, species, number); });
-        WeightTerm term =
-            insertion_weight(&rules, chain.temperature, insertion_change(probe, NO_SLOT));
+        Change change = insertion_change(probe, NO_SLOT);
+        if (Kind::ewald)
+            change = change_with_grains(change, wave_cost<false>(probe, false, nullptr));
+        WeightTerm term = insertion_weight(&rules, chain.temperature, change);
         if (team.lane < 2 && term.bits)
             atomic_add_word(&weights[species].limb[term.limb + team.lane],
                             team.lane ? term.bits >> 32 : term.bits & 0xffffffff);
@@ -245,12 +257,39 @@ template <class Kind> DEVICE void take_sample(const Team &team, uint64_t done, u
         if (observe.profile_axis != NO_AXIS || observe.grid[0])
             tally_places<Kind>(team);
     }
-    if (team.block == 0 && threadIdx.x < 3)
-        launch.samples[row].box.edge[threadIdx.x] = team.state().chain.box.edge[threadIdx.x];
+    if (team.is_leader())
+        launch.samples[row].box = team.state().chain.box;
     if (team.block == 0 && threadIdx.x < MAX_SPECIES)
         launch.samples[row].counts[threadIdx.x] = team.state().chain.counts[threadIdx.x];
-    team.block_add(measure_pairs<Kind>(team), 2 * SUM_COUNT, launch.samples[row].sums);
+    int64_t word = Kind::ewald ? measure_waves<Kind>(team, launch.samples[row]) : 0;
+    team.block_add(word + measure_pairs<Kind>(team), 2 * SUM_COUNT, launch.samples[row].sums);
     team.barrier();
+}
+
+/* Each proposal alone, against molecules that stay where they are. */
+template <class Kind> DEVICE void evaluate_proposals(const Team &team) {
+    const BlockState &state = team.state();
+    for (uint32_t k = team.warp_number(); k < team.launch.proposal_count; k += team.warp_count()) {
+        const Proposal &proposal = team.launch.proposals[k];
+        uint32_t slot = team.slot_of()[proposal.molecule];
+        Probe<Kind> probe = probe_at<Kind>(team, slot);
+        probe.centre[1] = proposal.position;
+        probe.place_turned(1, [&] { return proposal.orientation; });
+        Ball ball = ball_around(&team.rules, metric_of<Kind>(state.space), probe.centre[0],
+                                state.space.range);
+        ball = ball_sweep(metric_of<Kind>(state.space), ball,
+                          position_minus(probe.centre[1], probe.centre[0]));
+        Change change = {0, 0};
+        for_each_near<Kind>(team, ball, 0, slot, [&](Neighbor other) {
+            change =
+                change_plus(change, move_change(probe, metric_of<Kind>(state.space), other, 0));
+        });
+        change = warp_sum<Kind>(change);
+        if (Kind::ewald)
+            change = change_with_grains(change, wave_cost<true>(probe, false, nullptr));
+        if (team.lane == 0)
+            team.launch.changes[k] = change;
+    }
 }
 
 #endif

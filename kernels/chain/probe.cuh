@@ -4,11 +4,6 @@
 
 #include "kernels/chain/search.cuh"
 
-template <bool is_mixed, bool is_extended, bool is_molecular> struct KindOf {
-    static constexpr bool mixed = is_mixed, extended = is_extended, molecular = is_molecular;
-    static constexpr int threads = is_molecular ? MOLECULE_THREADS : ATOM_THREADS;
-};
-
 /* A molecule in two poses. An atom stays in registers; a molecule's sites are in shared memory,
  * each with its type for a tag. */
 template <class Kind> struct Probe {
@@ -24,24 +19,25 @@ template <class Kind> struct Probe {
 
     /* `offset_of(k)` gives site k's TypedOffset. */
     template <class OffsetOf>
-    DEVICE void place(int pose, Metric inverse, OffsetOf offset_of) const {
+    DEVICE void place(int pose, const Space &space, OffsetOf offset_of) const {
         if (!Kind::molecular)
             return;
         __syncwarp();
         if (team.lane < site_count) {
             TypedOffset site = offset_of(team.lane);
             team.probe_sites()[pose * MAX_SITES + team.lane] =
-                Record{site_position(inverse, centre[pose], site.offset), (uint32_t)site.type};
+                Record{site_position(inverse_of<Kind>(space), centre[pose], site.offset),
+                       (uint32_t)site.type};
         }
         __syncwarp();
     }
 
-    DEVICE void place_stored(int pose, Metric inverse, uint32_t slot, int stored_pose) const {
-        place(pose, inverse, [&](int k) { return team.offsets(slot, stored_pose)[k]; });
+    DEVICE void place_stored(int pose, const Space &space, uint32_t slot, int stored_pose) const {
+        place(pose, space, [&](int k) { return team.offsets(slot, stored_pose)[k]; });
     }
 
     template <class OrientationOf> DEVICE void place_turned(int pose, OrientationOf turn) const {
-        place(pose, team.state().inverse, [&](int k) {
+        place(pose, team.state().space, [&](int k) {
             const Shape &shape = team.launch.tables->shapes[species];
             return TypedOffset{site_offset(turn(), shape.site_offset[k]), shape.site_type[k]};
         });
@@ -62,8 +58,9 @@ template <class Kind> struct OtherSite {
     TypedOffset site;
     int number;
 
-    DEVICE Position position(Metric inverse) const {
-        return Kind::molecular ? site_position(inverse, centre, site.offset) : centre;
+    DEVICE Position position(const Space &space) const {
+        return Kind::molecular ? site_position(inverse_of<Kind>(space), centre, site.offset)
+                               : centre;
     }
 };
 
@@ -94,45 +91,70 @@ template <class Kind> DEVICE PairTerms terms_of(const Team &team, int type_a, in
 }
 
 template <class Kind, bool coulomb>
-DEVICE Change pair_change(const Potential &potential, PairTerms terms, float r2) {
-    return Change{pair_energy(&potential, terms, r2, Kind::extended, coulomb),
+DEVICE Change pair_change(const Team &team, const Space &space, PairTerms terms, float r2) {
+    const Potential &potential = team.rules.potential;
+    return Change{pair_energy(&potential, screening_in<Kind>(team, space), terms, r2,
+                              Kind::extended, coulomb),
                   Kind::extended && r2 < potential.overlap2};
 }
 
-/* A pair at `after` less the same pair at `before`. */
+/* A pair at `after2` in `space`, less the same pair at `before2` in the present box. */
 template <class Kind>
-DEVICE Change pair_difference(const Potential &potential, PairTerms terms, float before2,
+DEVICE Change pair_difference(const Team &team, const Space &space, PairTerms terms, float before2,
                               float after2) {
     if (Kind::extended && terms.charge != 0)
-        return change_minus(pair_change<Kind, true>(potential, terms, after2),
-                            pair_change<Kind, true>(potential, terms, before2));
-    return change_minus(pair_change<Kind, false>(potential, terms, after2),
-                        pair_change<Kind, false>(potential, terms, before2));
+        return change_minus(pair_change<Kind, true>(team, space, terms, after2),
+                            pair_change<Kind, true>(team, team.state().space, terms, before2));
+    return change_minus(pair_change<Kind, false>(team, space, terms, after2),
+                        pair_change<Kind, false>(team, team.state().space, terms, before2));
 }
 
-/* What the probe's going from its first pose to its second changes with one neighbour. */
+/* What the probe's going from its first pose to its second changes with one site. */
+template <class Kind>
+DEVICE Change site_change(const Probe<Kind> &probe, Metric metric, Position there, int type,
+                          Change change = {0, 0}) {
+    const Team &team = probe.team;
+#pragma unroll 1
+    for (int k = 0; k < probe.site_count; k++)
+        change = change_plus(change,
+                             pair_difference<Kind>(team, team.state().space,
+                                                   terms_of<Kind>(team, probe.type(k), type),
+                                                   separation(metric, probe.site(0, k), there).r2,
+                                                   separation(metric, probe.site(1, k), there).r2));
+    return change;
+}
+
+/* The same with one neighbour. */
 template <class Kind>
 DEVICE Change move_change(const Probe<Kind> &probe, Metric metric, Neighbor other, int pose) {
     const Team &team = probe.team;
     Change change = {0, 0};
     for_each_site<Kind>(team, other, pose, [&](OtherSite<Kind> theirs) {
-        Position there = theirs.position(team.state().inverse);
-#pragma unroll 1
-        for (int k = 0; k < probe.site_count; k++)
-            change = change_plus(
-                change, pair_difference<Kind>(team.rules.potential,
-                                              terms_of<Kind>(team, probe.type(k), theirs.site.type),
-                                              separation(metric, probe.site(0, k), there).r2,
-                                              separation(metric, probe.site(1, k), there).r2));
+        change = site_change(probe, metric, theirs.position(team.state().space), theirs.site.type,
+                             change);
     });
     return change;
 }
 
 /* The probe of the molecule in a slot, in its present pose alone. */
-template <class Kind> DEVICE Probe<Kind> probe_at(const Team &team, uint32_t slot) {
+template <class Kind>
+DEVICE Probe<Kind> probe_at(const Team &team, uint32_t slot, const Space &space) {
     Record record = team.records()[slot];
     Probe<Kind> probe(team, tag_species(record.tag), record.position, record.position);
-    probe.place_stored(0, team.state().inverse, slot, 0);
+    probe.place_stored(0, space, slot, 0);
+    return probe;
+}
+
+template <class Kind> DEVICE Probe<Kind> probe_at(const Team &team, uint32_t slot) {
+    return probe_at<Kind>(team, slot, team.state().space);
+}
+
+/* Before and after the move that was drawn for it. */
+template <class Kind>
+DEVICE Probe<Kind> probe_of_move(const Team &team, uint32_t slot, Record own, Position shift) {
+    Probe<Kind> probe(team, tag_species(own.tag), own.position, position_add(own.position, shift));
+    probe.place_stored(0, team.state().space, slot, 0);
+    probe.place_stored(1, team.state().space, slot, 1);
     return probe;
 }
 

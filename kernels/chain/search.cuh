@@ -13,7 +13,8 @@ constexpr int TILE_Y = 5, TILE_Z = 6;
 enum class Seek {
     at_rest,
     in_sweep, /* those in doubt may count a shift away from their records */
-    ahead     /* all may first make this sweep's move, and earlier ones then the next's */
+    ahead,    /* all may first make this sweep's move, and earlier ones then the next's */
+    earlier   /* those before the mover may move, and the others do not count */
 };
 
 /* In place of the number of slots that were queued before a move began. */
@@ -25,9 +26,11 @@ struct Query {
     uint32_t turn; /* in a sweep: the mover's tag, with this sweep's parity */
 };
 
+template <class Kind>
 DEVICE Query query_of_move(const BlockState &state, Record own, Position shift, uint32_t slot,
                            uint32_t tag) {
-    Ball ball = ball_sweep(state.metric, Ball{own.position, state.move_range}, shift);
+    Ball ball =
+        ball_sweep(metric_of<Kind>(state.space), Ball{own.position, state.move_range}, shift);
     for (uint32_t &coordinate : ball.centre.at)
         coordinate = opaque(coordinate);
     return Query{ball, 0, slot, tag};
@@ -40,7 +43,7 @@ DEVICE bool is_in_doubt(uint32_t tag, uint32_t turn) {
 }
 
 template <Seek seek> DEVICE bool may_move_first(uint32_t tag, uint32_t turn) {
-    if (seek == Seek::ahead)
+    if (seek == Seek::ahead || seek == Seek::earlier)
         return (tag & TAG_MOLECULE) < (turn & TAG_MOLECULE);
     return seek == Seek::in_sweep && is_in_doubt(tag, turn);
 }
@@ -78,24 +81,26 @@ DEVICE Candidates number_candidates(const Team &team, Runs runs) {
 
 /* Queues the slots of those among the first `count` records that are near enough. `queue_end` is
  * the address of the next free place. */
-template <Seek seek, int groups>
+template <class Kind, Seek seek, int groups>
 DEVICE void queue_near(const Team &team, const Query &query, const Record (&records)[groups],
                        const uint32_t (&slots)[groups], int count, uint32_t &queue_end) {
-    /* In grid steps along x, which saves a product. */
+    /* Without a tilt, lengths are in grid steps along x, which saves a product. */
     const BlockState &state = team.state();
-    const float near = fmaf(query.ball.radius, state.steps_per_length,
-                            seek == Seek::ahead ? state.longest_shift_steps : 0);
-    const float far = near + state.longest_shift_steps;
+    const float shift = Kind::tilted ? state.longest_shift : state.longest_shift_steps;
+    const float near = fmaf(query.ball.radius, Kind::tilted ? 1 : state.steps_per_length,
+                            seek == Seek::ahead ? shift : 0);
+    const float far = near + shift, near2 = seek == Seek::earlier ? 0 : near * near;
     const float aspect2[2] = {state.aspect2[0], state.aspect2[1]};
+    const Metric metric = metric_with_tilt(*space_ball_metric(&state.space, far), true);
     const int left = count - team.lane;
 #pragma unroll
     for (int group = 0; group < groups; group++) {
         Position apart = position_minus(records[group].position, query.ball.centre);
         float x = (float)(int32_t)apart.at[0], y = (float)(int32_t)apart.at[1],
               z = (float)(int32_t)apart.at[2];
-        float r2 = fmaf(x, x, fmaf(y * aspect2[0], y, z * aspect2[1] * z));
-        float limit2 =
-            may_move_first<seek>(records[group].tag, query.turn) ? far * far : near * near;
+        float r2 = Kind::tilted ? metric_times(metric, x, y, z).r2
+                                : fmaf(x, x, fmaf(y * aspect2[0], y, z * aspect2[1] * z));
+        float limit2 = may_move_first<seek>(records[group].tag, query.turn) ? far * far : near2;
         bool is_near = (r2 < limit2) & (left > group * WARP);
         uint32_t found = __ballot_sync(ALL_LANES, is_near);
         if (is_near)
@@ -110,7 +115,7 @@ DEVICE int queue_length(const Team &team, uint32_t queue_end) {
 
 /* Takes `groups` times 32 candidates. `column` is the address of the entry of the one numbered
  * `first`. */
-template <Seek seek, int groups>
+template <class Kind, Seek seek, int groups>
 DEVICE void queue_candidates(const Team &team, const Query &query, Candidates candidates,
                              uint32_t first, uint32_t &column, uint32_t &queue_end) {
     const Record *all = team.records();
@@ -126,7 +131,7 @@ DEVICE void queue_candidates(const Team &team, const Query &query, Candidates ca
         slots[group] = number + (number < run.wrap ? run.to_slot[0] : run.to_slot[1]);
         records[group] = load_record(all + slots[group]);
     }
-    queue_near<seek>(team, query, records, slots, (int)(candidates.total - first), queue_end);
+    queue_near<Kind, seek>(team, query, records, slots, (int)(candidates.total - first), queue_end);
 }
 
 template <Seek seek>
@@ -145,7 +150,7 @@ DEVICE Runs runs_of_lane(const Team &team, const Stencil &stencil, const Query &
 
 /* Queues the slots of the molecules found, and calls `drain(count)` whenever the queue is nearly
  * full, and at the end. */
-template <Seek seek, class Drain>
+template <class Kind, Seek seek, class Drain>
 DEVICE void search(const Team &team, const Stencil &stencil, const Query &query, Drain drain) {
     uint32_t queue_end = team.queue_address();
     const uint32_t nearly_full =
@@ -164,11 +169,11 @@ DEVICE void search(const Team &team, const Stencil &stencil, const Query &query,
             for (; first < candidates.total && uniform(queue_end <= nearly_full);
                  first += SEARCH_STRIDE) {
                 if (candidates.total - first > SEARCH_STRIDE / 2)
-                    queue_candidates<seek, SEARCH_GROUPS>(team, query, candidates, first, column,
-                                                          queue_end);
+                    queue_candidates<Kind, seek, SEARCH_GROUPS>(team, query, candidates, first,
+                                                                column, queue_end);
                 else
-                    queue_candidates<seek, SEARCH_GROUPS / 2>(team, query, candidates, first,
-                                                              column, queue_end);
+                    queue_candidates<Kind, seek, SEARCH_GROUPS / 2>(team, query, candidates, first,
+                                                                    column, queue_end);
             }
             if (first >= candidates.total && tile_z >= 0)
                 break;
@@ -183,10 +188,10 @@ DEVICE void search(const Team &team, const Stencil &stencil, const Query &query,
 /* Leaves all that it finds in the queue and returns their number, or NONE_QUEUED if they do not
  * fit.
  */
-template <Seek seek>
+template <class Kind, Seek seek>
 DEVICE int queue_whole(const Team &team, const Stencil &stencil, const Query &query) {
     int queued = 0, drains = 0;
-    search<seek>(team, stencil, query, [&](int count) {
+    search<Kind, seek>(team, stencil, query, [&](int count) {
         queued = count;
         drains++;
     });
@@ -207,23 +212,23 @@ DEVICE void visit_queue(const Team &team, int count, uint32_t skipped_slot, Visi
 }
 
 /* The same for the molecules in a ball, outside a sweep. */
-template <class Visit>
+template <class Kind, class Visit>
 DEVICE void visit_near(const Team &team, const Stencil &stencil, Ball ball, uint32_t first_slot,
                        uint32_t skipped_slot, Visit visit) {
-    search<Seek::at_rest>(team, stencil, Query{ball, first_slot, skipped_slot, 0},
-                          [&](int count) { visit_queue(team, count, skipped_slot, visit); });
+    search<Kind, Seek::at_rest>(team, stencil, Query{ball, first_slot, skipped_slot, 0},
+                                [&](int count) { visit_queue(team, count, skipped_slot, visit); });
 }
 
 /* Calls `visit(neighbor)` in one lane for each molecule in a ball. */
-template <class Visit>
+template <class Kind, class Visit>
 DEVICE void for_each_near(const Team &team, Ball ball, uint32_t first_slot, uint32_t skipped_slot,
                           Visit visit) {
-    visit_near(team, stencil_of(&team.state().cells, ball.radius), ball, first_slot, skipped_slot,
-               [&](Neighbor other, bool active) {
-                   if (active)
-                       visit(other);
-                   __syncwarp();
-               });
+    visit_near<Kind>(team, stencil_of(&team.state().cells, ball.radius), ball, first_slot,
+                     skipped_slot, [&](Neighbor other, bool active) {
+                         if (active)
+                             visit(other);
+                         __syncwarp();
+                     });
 }
 
 #endif

@@ -38,19 +38,29 @@ DEVICE Trial draw_trial(const Team &team, uint64_t sweep, uint32_t slot, uint32_
 
 /* In half steps, rounded up: the farthest that two more moves can leave an atom. Cells need only
  * the distance along an axis, but lists need it whole. */
+template <class Kind>
 DEVICE int drift_level(const BlockState &state, Position so_far, Position first, Position second) {
-    float whole2[4] = {0, 0, 0, 0}, along_axis = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        float per_step = reciprocal((float)max(state.chain.longest.translation[axis], 1u));
-        for (int k = 0; k < 4; k++) {
-            float apart = per_step * ((float)(int32_t)so_far.at[axis] +
-                                      (k & 1 ? (float)(int32_t)first.at[axis] : 0) +
-                                      (k & 2 ? (float)(int32_t)second.at[axis] : 0));
-            whole2[k] = fmaf(apart, apart, whole2[k]);
-            along_axis = fmaxf(along_axis, fabsf(apart));
+    float whole2 = 0, along_axis = 0;
+    for (int k = 0; k < 4; k++) {
+        float apart[3], in_steps2 = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            apart[axis] = (float)(int32_t)so_far.at[axis] +
+                          (k & 1 ? (float)(int32_t)first.at[axis] : 0) +
+                          (k & 2 ? (float)(int32_t)second.at[axis] : 0);
+            float steps =
+                apart[axis] * reciprocal((float)max(state.chain.longest.translation[axis], 1u));
+            in_steps2 = fmaf(steps, steps, in_steps2);
+            along_axis = fmaxf(along_axis, fabsf(steps));
         }
+        whole2 =
+            fmaxf(whole2,
+                  Kind::tilted
+                      ? metric_times(metric_of<Kind>(state.space), apart[0], apart[1], apart[2]).r2
+                      : in_steps2);
     }
-    float whole = search_root(fmaxf(fmaxf(whole2[0], whole2[1]), fmaxf(whole2[2], whole2[3])));
+    float whole = search_root(whole2);
+    if (Kind::tilted)
+        whole = fmaxf(whole * reciprocal(state.list_step), along_axis);
     return (int)fminf(2 * SEARCH_MARGIN * (state.listed_drift ? whole : along_axis) + 1,
                       DRIFT_LEVELS);
 }
@@ -70,8 +80,8 @@ template <class Kind> DEVICE void draw_trials_ahead(const Team &team, uint64_t s
         Position present = team.trials(parity_tag(sweep - 1))[slot].shift;
         Position sorted_at = team.stored()[tag_molecule(record.tag)].position;
         Trial trial = draw_trial<Kind>(team, sweep, slot, record.tag);
-        int level =
-            drift_level(state, position_minus(record.position, sorted_at), present, trial.shift);
+        int level = drift_level<Kind>(state, position_minus(record.position, sorted_at), present,
+                                      trial.shift);
         if (level > state.listed_drift)
             trial.allowance = -trial.allowance;
         team.trials(parity_tag(sweep))[slot] = trial;

@@ -24,7 +24,7 @@ DEVICE void sum_queued(const Probe<Kind> &probe, const Query &query, int count, 
                        int &kept) {
     const Team &team = probe.team;
     const uint32_t parity = query.turn & TAG_PARITY;
-    const Metric metric = team.state().metric;
+    const Metric metric = metric_of<Kind>(team.state().space);
     visit_queue(team, count, query.skipped_slot, [&](Neighbor other, bool active) {
         /* The tag before the mover's is never in doubt. */
         uint32_t tag = active ? other.tag : query.turn - 1;
@@ -62,8 +62,9 @@ DEVICE void couple(const Probe<Kind> &probe, uint32_t parity, int kept, Pending<
         Position shift = load_trial(team.trials(parity) + link.slot).shift;
         if (!is_decided(other.tag, parity))
             other.position = position_add(other.position, shift);
-        Change coupling = change_minus(move_change(probe, team.state().metric, other, 1),
-                                       link_change<Kind>(link));
+        Change coupling =
+            change_minus(move_change(probe, metric_of<Kind>(team.state().space), other, 1),
+                         link_change<Kind>(link));
         bool matters = first + team.lane < kept && (coupling.energy != 0 || coupling.overlaps != 0);
         sum.take(team, parity, matters, other.tag, link.slot, coupling);
     }
@@ -94,18 +95,17 @@ DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t s
     const uint32_t tag = parity | (own.tag & (TAG_MOLECULE | TAG_SPECIES)) |
                          (own.tag & TAG_ACCEPTED) * TAG_ACCEPTED_BEFORE;
 
-    Probe<Kind> probe(team, tag_species(tag), own.position,
-                      position_add(own.position, trial.shift));
-    probe.place_stored(0, state.inverse, slot, 0);
-    probe.place_stored(1, state.inverse, slot, 1);
+    const Probe<Kind> probe = probe_of_move<Kind>(team, slot, own, trial.shift);
     Change known = {0, 0};
     int kept = 0;
     const int length = has_lists && uniform(trial.allowance > 0) ? list.length() : 0;
     bool is_summed = length || queued != NONE_QUEUED;
     if (is_summed) {
-        Query query = query_of_move(state, own, trial.shift, slot, tag);
-        sum_queued(probe, query, length ? queue_listed<in_team>(team, query, list, length) : queued,
-                   known, kept);
+        Query query = query_of_move<Kind>(state, own, trial.shift, slot, tag);
+        sum_queued(probe, query,
+                   length ? queue_listed<Kind, in_team>(team, query, list, length) : queued, known,
+                   kept);
+        __syncwarp();
     }
     for (; !is_summed || kept > team.plan.link_capacity; is_summed = true) {
         /* Too many to keep: once these are decided, the next attempt meets fewer. */
@@ -113,9 +113,10 @@ DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t s
             await_kept<in_team>(team, parity, team.plan.link_capacity);
         known = Change{0, 0};
         kept = 0;
-        Query query = query_of_move(state, own, trial.shift, slot, tag);
-        search<Seek::in_sweep>(team, state.stencil, query,
-                               [&](int count) { sum_queued(probe, query, count, known, kept); });
+        Query query = query_of_move<Kind>(state, own, trial.shift, slot, tag);
+        search<Kind, Seek::in_sweep>(team, state.stencil, query, [&](int count) {
+            sum_queued(probe, query, count, known, kept);
+        });
     }
     Pending<Kind> pending(known);
     couple(probe, parity, kept, pending);
@@ -202,27 +203,6 @@ DEVICE void settle_links(const Team &team, uint64_t sweep, int count) {
     }
     book(team, warp_sum(energy));
     __syncwarp();
-}
-
-/* Each proposal alone, against molecules that stay where they are. */
-template <class Kind> DEVICE void evaluate_proposals(const Team &team) {
-    const BlockState &state = team.state();
-    for (uint32_t k = team.warp_number(); k < team.launch.proposal_count; k += team.warp_count()) {
-        const Proposal &proposal = team.launch.proposals[k];
-        uint32_t slot = team.slot_of()[proposal.molecule];
-        Probe<Kind> probe = probe_at<Kind>(team, slot);
-        probe.centre[1] = proposal.position;
-        probe.place_turned(1, [&] { return proposal.orientation; });
-        Ball ball = ball_around(&team.rules, state.metric, probe.centre[0], team.rules.range);
-        ball = ball_sweep(state.metric, ball, position_minus(probe.centre[1], probe.centre[0]));
-        Change change = {0, 0};
-        for_each_near(team, ball, 0, slot, [&](Neighbor other) {
-            change = change_plus(change, move_change(probe, state.metric, other, 0));
-        });
-        change = warp_sum<Kind>(change);
-        if (team.lane == 0)
-            team.launch.changes[k] = change;
-    }
 }
 
 #endif

@@ -6,6 +6,20 @@
 
 constexpr int SHARED_PAIRS = 25; /* a larger table stays in global memory */
 
+/* What a kernel is compiled for. */
+template <bool is_mixed, bool is_extended, bool is_molecular> struct KindOf {
+    static constexpr bool mixed = is_mixed, extended = is_extended, molecular = is_molecular;
+    static constexpr bool tilted = false, ewald = false;
+    static constexpr int threads = is_molecular ? MOLECULE_THREADS : ATOM_THREADS;
+};
+
+template <class Kind> struct Tilted : Kind { static constexpr bool tilted = true; };
+
+template <class Kind> struct WithWaves : Tilted<Kind> {
+    static constexpr bool ewald = true;
+    static constexpr int threads = MOLECULE_THREADS;
+};
+
 /* The part of a ChainState that moves read. */
 struct ChainCopy {
     Stream stream;
@@ -27,13 +41,12 @@ enum { BLOCK_SHIFTS, BLOCK_TURNS, BLOCK_TRANSFERS, BLOCK_MOVE_KINDS };
 /* Every block of a team keeps its own copy, and all compute the same updates. Thread 0 writes it,
  * inside a barrier. */
 struct __align__(16) BlockState {
-    Metric metric;
-    float longest_shift;
-    float aspect2[2], steps_per_length, longest_shift_steps; /* with x's grid step as the unit */
-    Stencil stencil;                                         /* for any move */
+    Space space;
+    alignas(16) float aspect2[2]; /* these four have x's grid step as the unit */
+    float steps_per_length, longest_shift_steps;
+    Stencil stencil;  /* for any move */
     float move_range; /* the radius of a ball around a molecule that stays */
-    Metric inverse;
-    float temperature;
+    float temperature, longest_shift;
     Scratch scratch; /* this chain's stretch of each array */
     Record *stored;
     Orientation *orientations;
@@ -44,20 +57,26 @@ struct __align__(16) BlockState {
     int drift, most_drift;      /* in half steps */
     uint32_t drift_marks;
     int listed_drift; /* beyond which an atom has strayed from its list; 0 without lists */
-    float list_range;
+    float list_range, list_step; /* the step by which drift is measured, in a tilted cell */
     Stencil list_stencil;
     uint32_t arrivals, sum_phase;
     uint64_t gate;
     ChainCopy chain;
     VolumeTrial volume;
-    Metric scaled, scaled_inverse; /* of the volume trial */
-    Wide volume_energy;            /* what volume moves have added in this launch */
+    Space stretched;      /* of the volume trial */
+    float stretch_radius; /* see radius_in_both */
+    Wide volume_energy;   /* what volume moves have added in this launch */
     MoveCount volume_moves;
     uint32_t recentering;
     /* With transfers: */
     uint32_t count;
     TransferScale scale;
     Wide scaling_energy, scaling_overlaps; /* what the volume trial changes */
+    /* With an Ewald sum: */
+    uint32_t wave_count, spectrum; /* the second is which of the two is the box's */
+    Wide stretch_energy;           /* what the volume trial changes, but for pairs */
+    int stretch_rest;
+    int8_t signs[WARP]; /* see post_sign */
 
     uint32_t ordered_slots[FEW_WAVES * WARP]; /* see Plan.ordered_per_block */
     BlockMoves moves[MAX_SPECIES][BLOCK_MOVE_KINDS];
@@ -350,6 +369,27 @@ struct Team {
     }
 };
 
+/* These give what a kind of kernel knows in advance as constants. */
+template <class Kind> DEVICE Metric metric_of(const Space &space) {
+    return metric_with_tilt(space.metric, Kind::tilted);
+}
+
+template <class Kind> DEVICE Metric inverse_of(const Space &space) {
+    return metric_with_tilt(space.inverse, Kind::tilted);
+}
+
+/* Adding -0, unlike 0, compiles to nothing. */
+template <class Kind> DEVICE Screening screening_in(const Team &team, const Space &space) {
+    const Screening &own = Kind::ewald ? space.screening : team.rules.potential.screening;
+    return Screening{own.cutoff2, own.scale, Kind::ewald ? -0.0f : own.slope,
+                     Kind::ewald ? own.factor : 1};
+}
+
+template <class Kind> DEVICE Space space_in(const Team &team, Box box) {
+    return space_of(&team.rules, Kind::ewald ? &team.control().state.ewald : nullptr,
+                    Kind::tilted ? box : box_of_edges(box.edge));
+}
+
 template <class Kind> DEVICE Change warp_sum(Change change) {
     return Change{warp_sum(change.energy), Kind::extended ? warp_sum(change.overlaps) : 0};
 }
@@ -366,7 +406,8 @@ DEVICE void allow_drift(BlockState &state, int half_steps) {
 }
 
 DEVICE void fit_stencil(const Rules &rules, BlockState &state) {
-    state.move_range = ball_around(&rules, state.metric, Position{}, rules.range).radius;
+    state.move_range =
+        ball_around(&rules, state.space.metric, Position{}, state.space.range).radius;
     state.stencil =
         stencil_of(&state.cells, state.move_range + 0.5f * SEARCH_MARGIN * state.longest_shift);
 }
@@ -379,14 +420,13 @@ DEVICE void follow_drift(const Team &team) {
         fit_stencil(team.rules, team.state());
 }
 
-DEVICE void measure_box(const Rules &rules, BlockState &state) {
-    state.metric = metric_of_box(&rules.potential, state.chain.box);
-    state.inverse = metric_inverse(state.metric);
-    state.longest_shift = longest_shift(state.metric, &state.chain.longest) * SEARCH_MARGIN;
-    state.steps_per_length = state.inverse.step[0];
+DEVICE void enter_space(BlockState &state, const Space &space) {
+    state.space = space;
+    state.longest_shift = longest_shift(space.metric, &state.chain.longest) * SEARCH_MARGIN;
+    state.steps_per_length = space.inverse.step[0];
     state.longest_shift_steps = state.longest_shift * state.steps_per_length;
     for (int side = 0; side < 2; side++) {
-        float aspect = state.metric.step[side + 1] * state.steps_per_length;
+        float aspect = space.metric.step[side + 1] * state.steps_per_length;
         state.aspect2[side] = aspect * aspect;
     }
 }

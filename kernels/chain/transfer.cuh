@@ -1,13 +1,9 @@
-/* A whole sweep of transfers at once; chain/transfer.h defines it.
- *
- * Every trial is first summed against the molecules that the sweep began with, and decided as if
- * all others were rejected. An outcome that changes is a flip. In each further pass, every trial
- * adds what the last pass's earlier flips do to its company, and is decided again. The first flip
- * of a pass is final, so the passes end; when nothing flips, the outcomes are the serial chain's.
- */
+/* A whole sweep of transfers at once; chain/transfer.h defines it. Every trial is summed against
+ * the molecules that the sweep began with, and flips then change its company. */
 #ifndef PAIRMC_KERNELS_CHAIN_TRANSFER_CUH
 #define PAIRMC_KERNELS_CHAIN_TRANSFER_CUH
 
+#include "kernels/chain/flips.cuh"
 #include "kernels/chain/measure.cuh"
 #include "kernels/chain/sweep.cuh"
 
@@ -37,7 +33,7 @@ template <class Kind>
 DEVICE void list_molecule(const Team &team, uint32_t t, uint32_t molecule, float allowance) {
     Record record = team.stored()[molecule];
     team.candidates()[t] = Candidate{
-        record.position, allowance, molecule, (uint8_t)tag_species(record.tag), true, false, {}};
+        record.position, allowance, molecule, (uint8_t)tag_species(record.tag), true, false, 0, {}};
     if (Kind::molecular)
         team.turned()[t] = team.orientations()[molecule];
 }
@@ -54,7 +50,7 @@ DEVICE void list_ghost(const Team &team, Stream stream, TransferSweep at, uint32
                 ghost_orientation(turn, team.launch.tables->shapes[species].site_count);
     }
     team.candidates()[t] = Candidate{
-        ghost_position(draw), allowance, next, (uint8_t)max(species, 0), false, false, {}};
+        ghost_position(draw), allowance, next, (uint8_t)max(species, 0), false, false, 0, {}};
 }
 
 template <class Kind> DEVICE void list_reservoir_trials(const Team &team, TransferSweep at) {
@@ -98,7 +94,9 @@ template <class Kind> DEVICE void sum_companies(const Team &team, uint32_t trial
         if (!Kind::mixed || transfers_move(&rules.transfers, species))
             pairs = insertion_change(probe, is_there ? team.slot_of()[own.next] : NO_SLOT);
         if (team.lane == 0)
-            own.company.pairs = pairs;
+            own.company = Kind::ewald ? company_of(&rules, team.launch.tables, species, is_there,
+                                                   team.state().chain.counts, team.count(), pairs)
+                                      : Company{pairs, 0, 0};
         __syncwarp();
     }
 }
@@ -106,14 +104,15 @@ template <class Kind> DEVICE void sum_companies(const Team &team, uint32_t trial
 /* The energy of two candidates. A flip's tag holds its trial, and TAG_ACCEPTED if it appears. */
 template <class Kind>
 DEVICE Change candidate_pair(const Team &team, uint32_t t, const Candidate &own, Record flip) {
-    const Potential &potential = team.rules.potential;
+
     const BlockState &state = team.state();
-    float r2 = separation(state.metric, own.position, flip.position).r2;
+    float r2 = separation(metric_of<Kind>(state.space), own.position, flip.position).r2;
     if (!Kind::molecular)
         return pair_change<Kind, Kind::extended>(
-            potential, terms_of<Kind>(team, own.species, tag_species(flip.tag)), r2);
+            team, state.space, terms_of<Kind>(team, own.species, tag_species(flip.tag)), r2);
     const Shape *shapes = team.launch.tables->shapes;
-    const bool is_near = r2 < state.move_range * state.move_range;
+    const bool is_near = r2 < state.move_range * state.move_range ||
+                         (Kind::tilted && state.move_range >= state.space.half_width);
     const int own_sites = is_near ? shapes[own.species].site_count : 0;
     const int their_sites = shapes[tag_species(flip.tag)].site_count;
     Change change = {0, 0};
@@ -123,10 +122,11 @@ DEVICE Change candidate_pair(const Team &team, uint32_t t, const Candidate &own,
 #pragma unroll 1
         for (int j = 0; j < their_sites; j++) {
             Record there = team.candidate_sites(tag_molecule(flip.tag))[j];
-            change = change_plus(change,
-                                 pair_change<Kind, true>(
-                                     potential, terms_of<Kind>(team, (int)here.tag, (int)there.tag),
-                                     separation(state.metric, here.position, there.position).r2));
+            change = change_plus(
+                change,
+                pair_change<Kind, true>(
+                    team, state.space, terms_of<Kind>(team, (int)here.tag, (int)there.tag),
+                    separation(metric_of<Kind>(state.space), here.position, there.position).r2));
         }
     }
     return change;
@@ -169,7 +169,7 @@ template <class Kind> DEVICE void meet_flips(const Team &team, Pass pass, uint32
             gain.tail += sign * tables->tails[own.species][tag_species(flip.tag)];
     }
     Company &company = own.company;
-    if (pass.number == 0)
+    if (!Kind::ewald && pass.number == 0)
         company = company_of(&team.rules, tables, own.species, own.is_there,
                              team.state().chain.counts, team.count(), company.pairs);
     int32_t others = sum_in_lanes(gain.others, pass.lanes);
@@ -211,12 +211,9 @@ DEVICE void record_flips(const Team &team, uint32_t pass, uint32_t t, bool flips
     const uint32_t flipping = __ballot_sync(ALL_LANES, flips);
     if (!flipping)
         return;
-    FlipCount &count = team.control().flips[pass % FLIP_PHASES];
     uint32_t place = 0;
-    if (team.lane == __ffs((int)flipping) - 1) {
-        place = atomicAdd(&count.flips, (uint32_t)__popc(flipping));
-        atomicMin(&count.first, t);
-    }
+    if (team.lane == __ffs((int)flipping) - 1)
+        place = claim_flips(team, pass, t, (uint32_t)__popc(flipping));
     place = __shfl_sync(ALL_LANES, place, __ffs((int)flipping) - 1) + team.count_below(flipping);
     team.for_each_box([&](const Team &box) {
         if (flips) {
@@ -240,16 +237,15 @@ DEVICE void count_flips(const Team &team, Pass pass) {
     }
 }
 
-/* Decides trials `first` to `end` - 1 again. */
-template <class Kind>
+/* Trials `first` to `end` - 1 meet the flips of the pass before, and whole warps then call
+ * `decide(t, leads)`. */
+template <class Kind, class Decide>
 DEVICE void run_pass(const Team &team, uint32_t number, uint32_t flips, uint32_t first,
-                     uint32_t end) {
+                     uint32_t end, Decide decide) {
     Pass pass = {number, flips, 1};
     while (pass.lanes < min(WARP, (int)flips) &&
            2 * pass.lanes * (end - first) <= team.warp_count() * WARP)
         pass.lanes *= 2;
-    if (team.is_leader())
-        team.control().flips[(number + 1) % FLIP_PHASES] = FlipCount{0, UINT32_MAX};
     team.for_each_box([&](const Team &box) { count_flips(box, pass); });
     const uint32_t per_warp = WARP / (uint32_t)pass.lanes;
     for (uint32_t base = first + team.warp_number() * per_warp; base < end;
@@ -258,9 +254,20 @@ DEVICE void run_pass(const Team &team, uint32_t number, uint32_t flips, uint32_t
         bool leads = t < end && (team.lane & (pass.lanes - 1)) == 0;
         t = min(t, end - 1);
         team.for_each_box([&](const Team &box) { meet_flips<Kind>(box, pass, t, leads); });
-        bool flips_now = leads && is_accepted(team, t) != team.candidates()[t].is_flipped;
-        __syncwarp();
-        record_flips(team, number, t, flips_now);
+        decide(t, leads);
+    }
+}
+
+template <class Kind> DEVICE void transfer_at_once(const Team &team, uint32_t trials) {
+    FlipCount found = {0, UINT32_MAX};
+    for (uint32_t pass = 0; pass == 0 || found.flips > 0; pass++) {
+        run_pass<Kind>(
+            team, pass, found.flips, found.first + 1, trials, [&](uint32_t t, bool leads) {
+                bool flips_now = leads && is_accepted(team, t) != team.candidates()[t].is_flipped;
+                __syncwarp();
+                record_flips(team, pass, t, flips_now);
+            });
+        found = end_pass(team, pass);
     }
 }
 
@@ -290,6 +297,8 @@ template <class Kind> DEVICE void keep_molecules(const Team &team, uint32_t tria
         }
         if (own.is_flipped)
             energy += own.is_there ? -own.company.pairs.energy : own.company.pairs.energy;
+        if (Kind::ewald && own.is_flipped)
+            carry_grains(team, own.is_there ? -own.grain_rest : own.grain_rest);
         if (transfers_move(&team.rules.transfers, own.species) &&
             (team.launch.boxes == 1 || own.is_there)) {
             BlockMoves &counts = team.state().moves[own.species][BLOCK_TRANSFERS];
@@ -304,15 +313,15 @@ template <class Kind> DEVICE void keep_molecules(const Team &team, uint32_t tria
 }
 
 /* `team` is that of the first box. Needs a sort before it, and another after. */
-template <class Kind> DEVICE void run_transfers(const Team &team, TransferSweep at) {
+template <class Kind, class Decide>
+DEVICE void run_transfers(const Team &team, TransferSweep at, Decide decide_all) {
     if (team.launch.boxes == 1)
         list_reservoir_trials<Kind>(team, at);
     else
         team.for_each_box([&](const Team &box) {
             list_crossings<Kind>(box, team.of_box(1 - box.box), team.state().chain.stream, at);
         });
-    if (team.is_leader())
-        team.control().flips[0] = FlipCount{0, UINT32_MAX};
+
     team.barrier(
         [&] {
             team.for_each_state([&](BlockState &state) {
@@ -323,14 +332,7 @@ template <class Kind> DEVICE void run_transfers(const Team &team, TransferSweep 
         [] {});
     team.for_each_box([&](const Team &box) { sum_companies<Kind>(box, at.trials); });
     team.barrier();
-    uint32_t flips = 0, first = 0;
-    for (uint32_t pass = 0; pass == 0 || flips > 0; pass++) {
-        run_pass<Kind>(team, pass, flips, first, at.trials);
-        team.barrier();
-        const FlipCount found = team.control().flips[pass % FLIP_PHASES];
-        flips = uniform(found.flips);
-        first = uniform(found.first) + 1;
-    }
+    decide_all();
     team.for_each_box([&](const Team &box) { keep_molecules<Kind>(box, at.trials); });
     team.barrier(
         [&] {

@@ -59,8 +59,8 @@ PORTABLE Space space_of(const Rules *rules, const EwaldChoice *ewald, Box box) {
 }
 
 /* The one by which to tell whether a centre lies in a ball of this radius. */
-PORTABLE Metric space_ball_metric(const Space *space, float radius) {
-    return radius < space->half_width ? space->metric : space->upright;
+PORTABLE const Metric *space_ball_metric(const Space *space, float radius) {
+    return radius < space->half_width ? &space->metric : &space->upright;
 }
 
 #endif

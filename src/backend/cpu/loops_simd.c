@@ -47,7 +47,7 @@ PORTABLE void find_loop(const CellList *list, Metric metric, Ball ball, uint32_t
 
 static void find(const CellList *list, const Space *space, Ball ball, uint32_t first_slot,
                  uint32_t skipped, Points *found) {
-    Metric metric = space_ball_metric(space, ball.radius);
+    Metric metric = *space_ball_metric(space, ball.radius);
     if (metric.is_tilted)
         find_loop(list, metric_with_tilt(metric, true), ball, first_slot, skipped, found);
     else

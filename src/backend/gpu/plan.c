@@ -47,7 +47,7 @@ static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const Laun
     bool is_short = divide_up(load.count, (int64_t)plan->blocks * plan->warps) <= FEW_WAVES;
     bool is_team_of_atoms = is_short && plan->blocks > 1 && rules->most_sites == 1;
     int per_block = divide_up(load.count, plan->blocks);
-    if (rules->transfers.sweeps) {
+    if (needs_general_kernel(rules, load.is_tilted)) {
         /* Nothing may depend on the count, or outlast a sweep. */
         plan->drift_steps = 1;
         return is_team_of_atoms && !rules->transfers.between_boxes;
@@ -66,12 +66,13 @@ static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const Laun
     return is_team_of_atoms;
 }
 
-static void size_buffers(Plan *plan, Workload load, const LaunchShape *shape) {
+static void size_buffers(Plan *plan, const Rules *rules, Workload load, const LaunchShape *shape) {
     double most_neighbors = (plan->looks_ahead ? 1.7 : 1.25) * load.neighbors;
     int queue =
         whole_warps(fmax(most_neighbors, plan->list_skin > 0 ? LIST_ENTRIES : 0) + SEARCH_STRIDE);
     /* If the sweep's order follows space, all of a move's neighbours may be under way together. */
-    int links = whole_warps(fmin(most_neighbors, 2.0 * plan->blocks * plan->warps));
+    int links =
+        rules->has_waves ? 1 : whole_warps(fmin(most_neighbors, 2.0 * plan->blocks * plan->warps));
     plan->queue_capacity =
         (int)clamp(whole_warps(chosen(shape->queue_capacity, queue)), SEARCH_STRIDE, LONGEST_QUEUE);
     plan->link_capacity = (int)clamp(chosen(shape->link_capacity, links), 1, LONGEST_QUEUE);
@@ -102,7 +103,7 @@ static bool fit_buffers(Plan *plan, const Rules *rules, int budget) {
 }
 
 Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const LaunchShape *shape) {
-    int most_warps = (rules->most_sites > 1 ? MOLECULE_THREADS : ATOM_THREADS) / WARP;
+    int most_warps = most_warps_in_block(rules);
     load.count = MAX(load.count, 1);
     int useful =
         load.count <= MOST_MOLECULES_ALONE ? 1 : divide_up(load.count, FEWEST_MOVES_PER_BLOCK);
@@ -121,7 +122,7 @@ Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const L
     for (;; warps--) {
         Plan plan = {.blocks = blocks, .warps = warps, .column_width = width};
         bool is_team_of_atoms = deal_moves(&plan, rules, load, shape);
-        size_buffers(&plan, load, shape);
+        size_buffers(&plan, rules, load, shape);
         if (!fit_buffers(&plan, rules, budget) && warps > 1)
             continue;
         /* Every barrier empties L1, so a team would otherwise wait for this table in each sweep. */

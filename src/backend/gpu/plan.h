@@ -15,13 +15,15 @@ enum {
     SEARCH_STRIDE = SEARCH_GROUPS * WARP,
     MOST_DRIFT_STEPS = 7,
     LIST_ENTRIES = 8 * WARP,
+    WAVES_PER_LANE = 4, /* of an Ewald sum */
+    WAVE_TILE = WAVES_PER_LANE * WARP,
     /* With more waves of moves than these, the cost of a sweep is not in its barriers. */
     FEW_WAVES = 3
 };
 
 /* The parts of a block's shared memory, which the kernels carve up in this order. */
 enum {
-    BLOCK_STATE_BYTES = 3584,
+    BLOCK_STATE_BYTES = 3968,
     /* For each warp: */
     RUN_TABLE_BYTES = WARP * 16,
     LEDGER_BYTES = 32,
@@ -53,6 +55,7 @@ typedef struct {
     int teams;
     uint32_t count;   /* of molecules in a box; with transfers, a guess */
     double neighbors; /* how many a search is expected to find */
+    bool is_tilted;   /* some box is */
 } Workload;
 
 Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const LaunchShape *shape);
@@ -60,10 +63,25 @@ Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const L
 /* For the densest that `count` molecules are likely to get in a box of this volume. */
 double expected_neighbors(const Rules *rules, const Model *model, uint32_t count, double volume);
 
+/* The general kernel sorts before every sweep. The other is faster, but serves only these. */
+PORTABLE bool needs_general_kernel(const Rules *rules, bool is_tilted) {
+    bool is_plain =
+        rules->type_count == 1 && rules->most_sites == 1 && !rules->potential.is_extended;
+    return rules->transfers.sweeps || rules->has_waves || (is_tilted && !is_plain);
+}
+
+PORTABLE int most_warps_in_block(const Rules *rules) {
+    return (rules->most_sites > 1 || rules->has_waves ? MOLECULE_THREADS : ATOM_THREADS) / WARP;
+}
+
+PORTABLE uint32_t whole_tiles(uint32_t waves) {
+    return (waves + WAVE_TILE - 1) / WAVE_TILE * WAVE_TILE;
+}
+
 /* Lists hold 16-bit slots. They would not outlast a volume move, a turn or a transfer. */
 PORTABLE bool can_keep_lists(const Rules *rules, uint32_t count) {
     return count <= UINT16_MAX && rules->most_sites == 1 && !rules->volume_moves &&
-           !rules->transfers.sweeps;
+           !needs_general_kernel(rules, false);
 }
 
 /* The items of one warp's moves. An item is a slot with `slots_per_block`, a place in the block's

@@ -1,0 +1,169 @@
+/* A sweep of moves, chunk by chunk. Records change only between chunks. */
+#ifndef PAIRMC_KERNELS_CHAIN_CHUNK_MOVES_CUH
+#define PAIRMC_KERNELS_CHAIN_CHUNK_MOVES_CUH
+
+#include "kernels/chain/chunks.cuh"
+#include "kernels/chain/sweep.cuh"
+
+constexpr uint32_t NO_TYPE = UINT32_MAX;
+
+/* A move's sites before it and then after it, each with its type for a tag. */
+DEVICE Record *move_sites(const Team &team, uint32_t molecule) {
+    return team.candidate_sites(2 * molecule);
+}
+
+template <class Kind> DEVICE void post_sites(const Probe<Kind> &probe, uint32_t molecule) {
+    const Team &team = probe.team;
+    const int pose = team.lane >= team.rules.most_sites,
+              k = team.lane - pose * team.rules.most_sites;
+    if (k < team.rules.most_sites)
+        move_sites(team, molecule)[team.lane] =
+            k < probe.site_count
+                ? Record{pose ? probe.site(1, k) : probe.site(0, k), (uint32_t)probe.type(k)}
+                : Record{{}, NO_TYPE};
+    __syncwarp();
+}
+
+/* Few flips are near, so each lane takes one site of one pose. The queue holds their tags. */
+template <class Kind> DEVICE Change meet_queued(const Probe<Kind> &probe, int queued) {
+    const Team &team = probe.team;
+    const int most = Kind::molecular ? team.rules.most_sites : 1, count = 2 * most * queued;
+    const Metric metric = metric_of<Kind>(team.state().space);
+    Change gain = {0, 0};
+#pragma unroll 1
+    for (int first = 0; first < count; first += WARP) {
+        const uint32_t item = (uint32_t)min(first + team.lane, count - 1),
+                       place = item % (2 * most);
+        const uint32_t tag = team.queue()[item / (2 * most)];
+        const Record site = move_sites(team, tag_molecule(tag))[place];
+        const bool counts = (first + team.lane < count) & (site.tag != NO_TYPE);
+        const Change change = site_change(probe, metric, site.position, counts ? (int)site.tag : 0);
+        const bool appears = (place >= (uint32_t)most) == (bool)(tag & TAG_ACCEPTED);
+        if (counts)
+            gain = appears ? change_plus(gain, change) : change_minus(gain, change);
+        __syncwarp();
+    }
+    return gain;
+}
+
+/* What a pass's earlier flips add to the pairs of this warp's move. A flip holds where the molecule
+ * began, and TAG_ACCEPTED if it now moves. */
+template <class Kind>
+DEVICE Change meet_moves(const Probe<Kind> &probe, const Query &query, const Record *flips,
+                         uint32_t count) {
+    const Team &team = probe.team;
+    const uint32_t nearly_full =
+        team.queue_address() + (team.plan.queue_capacity - SEARCH_STRIDE) * SLOT_BYTES;
+    Change gain = {0, 0};
+#pragma unroll 1
+    for (uint32_t first = 0; first < count;) {
+        uint32_t queue_end = team.queue_address();
+#pragma unroll 1
+        for (; first < count && uniform(queue_end <= nearly_full); first += SEARCH_STRIDE) {
+            Record records[SEARCH_GROUPS];
+            uint32_t tags[SEARCH_GROUPS];
+#pragma unroll
+            for (int group = 0; group < SEARCH_GROUPS; group++) {
+                records[group] = flips[min(first + group * WARP + team.lane, count - 1)];
+                tags[group] = records[group].tag;
+            }
+            queue_near<Kind, Seek::earlier>(team, query, records, tags, (int)(count - first),
+                                            queue_end);
+        }
+        __syncwarp();
+        gain = change_plus(gain, meet_queued(probe, queue_length(team, queue_end)));
+    }
+    return warp_sum<Kind>(gain);
+}
+
+/* Against the molecules as the chunk found them. */
+template <class Kind> DEVICE Change sum_move(const Probe<Kind> &probe, const Query &query) {
+    const BlockState &state = probe.team.state();
+    const Metric metric = metric_of<Kind>(state.space);
+    Change pairs = {0, 0};
+    visit_near<Kind>(probe.team, state.stencil, query.ball, 0, query.skipped_slot,
+                     [&](Neighbor other, bool active) {
+                         Change change =
+                             move_change(probe, metric, other, (int)(other.tag & TAG_ACCEPTED));
+                         if (active)
+                             pairs = change_plus(pairs, change);
+                         __syncwarp();
+                     });
+    return warp_sum<Kind>(pairs);
+}
+
+template <class Kind>
+DEVICE void try_chunk_of_moves(const Team &team, uint32_t parity, uint32_t molecule, bool has_move,
+                               uint32_t &pass) {
+    BlockState &state = team.state();
+    const uint32_t slot = team.slot_of()[molecule];
+    const Record own = load_record(team.records() + slot);
+    const Trial trial = load_trial(team.trials(parity) + slot);
+    const int64_t threshold = move_threshold(state.temperature, fabsf(trial.allowance));
+    const bool turned = trial.allowance < 0;
+    const Probe<Kind> probe = probe_of_move<Kind>(team, slot, own, trial.shift);
+    auto query = [&] {
+        return query_of_move<Kind>(state, own, position_minus(probe.centre[1], probe.centre[0]),
+                                   slot, own.tag);
+    };
+    Change pairs = {0, 0};
+    int64_t grains = 0;
+    if (has_move) {
+        post_sites(probe, molecule);
+        pairs = sum_move(probe, query());
+        grains = wave_cost<true>(probe, false, row_of(team, team.block, team.warp));
+    }
+
+    bool accepted = false;
+    for (;; pass++) {
+        const bool flips =
+            has_move && move_is_accepted(change_with_grains(pairs, grains), threshold) != accepted;
+        accepted ^= flips;
+        if (team.lane == 0) {
+            post_sign(team, !flips ? 0 : accepted ? 1 : -1);
+            if (flips)
+                team.flips(pass)[claim_flips(team, pass, molecule, 1)] =
+                    Record{own.position, own.tag | accepted};
+        }
+        __syncthreads();
+        gather_rows(team);
+        const FlipCount found = end_pass(team, pass);
+        if (found.flips == 0)
+            break;
+        const bool is_later = has_move && molecule > found.first;
+        scan_rows(team);
+        if (is_later)
+            pairs = change_plus(pairs, meet_moves(probe, query(), team.flips(pass), found.flips));
+        if (team.spans_blocks())
+            team.barrier();
+        if (is_later)
+            grains += wave_coupling(team);
+        __syncthreads(); /* the signs are still being read */
+    }
+    pass++;
+
+    if (has_move && team.lane == 0) {
+        BlockMoves &counts = state.moves[probe.species][turned];
+        if (turned)
+            add_shared(&counts.tried, 1);
+        if (accepted) {
+            add_shared(&counts.accepted, 1);
+            team.records()[slot] = Record{probe.centre[1], own.tag | TAG_ACCEPTED};
+            if (Kind::molecular && turned)
+                team.orientations()[molecule] = team.turned()[slot];
+            carry_grains(team, grain_rest(grains));
+        }
+    }
+    book(team, accepted ? change_with_grains(pairs, grains).energy : 0);
+    team.barrier();
+}
+
+/* Ends with a barrier. */
+template <class Kind> DEVICE void move_in_chunks(const Team &team, uint32_t parity) {
+    uint32_t pass = 0;
+    for_each_chunk(team, team.count(), [&](uint32_t molecule, bool has_move) {
+        try_chunk_of_moves<Kind>(team, parity, molecule, has_move, pass);
+    });
+}
+
+#endif
