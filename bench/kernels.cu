@@ -14,7 +14,7 @@ bool gpu_evaluator_kernel(int device, int index, KernelInfo *info, Error *error)
     } kernels[] = {{"energy, molecules' sums", (const void *)sum_molecules, THREADS},
                    {"energy, neighbour lists", (const void *)list_neighbors, THREADS},
                    {"energy, one target", (const void *)target_against_all, THREADS},
-                   {"energy, trials", (const void *)evaluate_trials, THREADS},
+                   {"energy, trials", (const void *)evaluate_trials<false>, THREADS},
                    {"energy, cell labels", (const void *)label_cells, THREADS},
                    {"energy, cell slots", (const void *)fill_slots, THREADS},
                    {"energy, cell starts", (const void *)find_cell_starts, THREADS},

@@ -20,9 +20,14 @@
 #define SLAB_BOX "units = real\nbox = 36.182 36.182 150\nstart = slab\n"
 #define CUT "cutoff = 10\ntruncation = cut\nneighbor_radius = 3.5\n"
 #define SLAB DECK(SLAB_BOX "slab_density = 0.0246", SPECIES(O, 2560, 3.166, 78.202), CUT, 66.5)
-#define WATER(system, count)                                                                       \
-    DECK(system, "[species water]\nmodel = spce\ncount = " #count "\n",                            \
-         CUT "electrostatics = dsf\nalpha = 0.2\n", 298)
+#define BULK "units = real\nmass_density = 1"
+#define WATER_SLAB SLAB_BOX "slab_density = 0.0333"
+#define WATERS(count) "[species water]\nmodel = spce\ncount = " #count "\n"
+#define DSF CUT "electrostatics = dsf\nalpha = 0.2\n"
+#define EWALD(n2) "electrostatics = ewald\nalpha = 0.28\newald_n2 = " #n2 "\n"
+#define OPEN_WATER                                                                                 \
+    DECK("units = real\nbox = 20", WATERS(200) "ln_activity = -7.4\n",                             \
+         "cutoff = 10\ntruncation = tail\n" EWALD(37), 525)
 
 #define OBSERVED "[observe]\nrdf = yes\nneighbors = yes\nprofile = z\n"
 
@@ -45,6 +50,9 @@ const System systems[] = {
     {"slab N=2560", SLAB, WITH_BOTH | WITH_REPLICAS, NULL},
     {"oblong box N=4000", FLUID("box = 12 15 28.637", SPECIES(A, 4000, 1, 1), 0.85), WITH_CPU,
      NULL},
+    {"tilted cell N=4000",
+     FLUID("cell = 18.074 18.074 18.074 75 80 65", SPECIES(A, 4000, 1, 1), 0.85), WITH_CPU,
+     "liquid N=4000"},
     {"mixture N=4000",
      FLUID("density = 0.85", SPECIES(A, 3000, 1, 1) SPECIES(B, 1000, 0.88, 0.5), 0.85), WITH_CPU,
      NULL},
@@ -54,9 +62,15 @@ const System systems[] = {
     {"observed slab N=2560", SLAB OBSERVED, WITH_CPU, "slab N=2560"},
     {"NPT liquid N=4000", LIQUID(4000) "pressure = 0.0068\nvolume_moves = 1\n", WITH_CPU,
      "liquid N=4000"},
-    {"water N=300", WATER("units = real\nmass_density = 1", 300), WITH_BOTH, NULL},
-    {"water slab N=2560", WATER(SLAB_BOX "slab_density = 0.0333", 2560),
+    {"water N=300", DECK(BULK, WATERS(300), DSF, 298), WITH_BOTH, NULL},
+    {"water slab N=2560", DECK(WATER_SLAB, WATERS(2560), DSF, 298), WITH_CPU | TOO_LARGE_FOR_QUICK,
+     NULL},
+    {"Ewald water N=2560", DECK(BULK, WATERS(2560), CUT EWALD(117), 298),
      WITH_CPU | TOO_LARGE_FOR_QUICK, NULL},
+    {"Ewald water slab N=2560", DECK(WATER_SLAB, WATERS(2560), CUT EWALD(1462), 298),
+     WITH_CPU | TOO_LARGE_FOR_QUICK, NULL},
+    {"Ewald open water", OPEN_WATER,
+     WITH_BOTH | WITH_REPLICAS | WITH_SMALL_REPLICAS | TOO_LARGE_FOR_QUICK, NULL},
     {"open box of 8", OPEN(8, 310), WITH_BOTH | WITH_REPLICAS | WITH_SMALL_REPLICAS, NULL},
     {"open box of 15", OPEN(15, 2046), WITH_CPU | TOO_LARGE_FOR_QUICK, NULL},
     {"open box of 18.8", OPEN(18.8, 4028), WITH_CPU | TOO_LARGE_FOR_QUICK, NULL},

@@ -21,7 +21,7 @@ enum {
 typedef struct {
     const char *name, *deck;
     unsigned rows;
-    const char *plain; /* the same system without its observables or volume moves, or NULL */
+    const char *plain; /* the same system without its observables, volume moves or tilt, or NULL */
 } System;
 
 extern const System systems[];

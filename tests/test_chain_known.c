@@ -3,7 +3,7 @@
 
 static const struct {
     const char *name;
-    ChainTrace trace; /* as 0.1.0 gave it */
+    ChainTrace trace; /* up to "solution", as 0.1.0 gave it */
 } known[] = {
     {"one", {0xb04ee3cac5d21ee5, 0x426549a51630ed15, 0xb447f6d1b0b116bf, 0x2d06800538d394c2}},
     {"two", {0x4d27af86900e7f6c, 0x2c2bf92d681c35f3, 0x6a6155371d67a206, 0x2d06800538d394c2}},
@@ -25,6 +25,23 @@ static const struct {
     {"ladder", {0xd8f61152ef19c10c, 0xcdc68e5bfbcbcf80, 0x8c582cd74f938937, 0x4e92fbee4afd555f}},
     {"water", {0xb2fd675e023d1d5a, 0x711c39b85e8deb32, 0x89a7dd07cc573cc8, 0x2d06800538d394c2}},
     {"solution", {0xa6dd98c40bafc966, 0x3f5019501364ba7e, 0xb306dfa143d13f23, 0x0fa2dc367e40e75d}},
+    {"own steps", {0x83a45ef659d82d35, 0x9e491abd58c60532, 0xbbbbfeb8d2f1ea39, 0x2d06800538d394c2}},
+    {"own turns", {0x155bceca3a958fcd, 0x210772a063f189e7, 0xf2a3c415364140ce, 0x2d06800538d394c2}},
+    {"tilted", {0xe749af1810f68572, 0x3b8e6221e65d8fce, 0x6c20bd45e628c7c7, 0xaa328a872b812b88}},
+    {"tilted replicas",
+     {0x816fb1364282a631, 0xe5cfcfd1fc49f491, 0x2a0ece09b535f1ce, 0x4e92fbee4afd555f}},
+    {"tilted npt",
+     {0xe3a8223cac4e1b5e, 0xa79f90e3b896e56f, 0x0ebcb5d3dafdd6a7, 0xec00ec6f322eb8ef}},
+    {"one axis", {0x7ebcb1d7935cbd75, 0x953b7b98dc68debe, 0x49fc5954f3113d69, 0x2d06800538d394c2}},
+    {"tilted water",
+     {0x429e42843a30668c, 0x6a6b118d1d51fe8e, 0xed0743ebef5c29a4, 0x54dc29423b7263c7}},
+    {"ewald", {0x812f03c7517669d0, 0x12e445db73afdf28, 0xb7d3ca4323cc098e, 0xa79b6789117a1e6e}},
+    {"ewald ladder",
+     {0x7c14d5781a56d65f, 0xb3fd9cf26b172740, 0xd5c96edd66962e67, 0x412f1275e10017f3}},
+    {"ewald tilted",
+     {0x1b81490811ecf86a, 0x25a34f11867b23c7, 0xa608b46b102ba73b, 0x2d06800538d394c2}},
+    {"ewald ions",
+     {0xfc75b041bbe06fc7, 0x0213103deafaf12e, 0x4f6bf54797c1462d, 0x2d06800538d394c2}},
 };
 
 static void assert_known(const Backend *backend, int number) {

@@ -17,10 +17,16 @@ static const ChainTrace known[] = {
     {0xdd1bca124df08865, 0x1f3c963bc0ce4c57, 0x80fe7a903dd6b177, 0x412f1275e10017f3},
     {0x6e6b54da714a4181, 0xcff456d9dd926f00, 0x3571c383be7ef435, 0x412f1275e10017f3},
     {0x38cb8a59e9f80af1, 0x89a85401a3006462, 0xce1493ce61238d30, 0x412f1275e10017f3},
+    {0x6429d5dfd6075942, 0x9bd7d34a19156964, 0x90316c0ebe330576, 0xd95074def651908b},
+    {0xc3a7184cb7327359, 0x2e1e52efa2ac6f09, 0x0fd3366beecb9391, 0x412f1275e10017f3},
+    {0x901759befdf1a5fb, 0xd45311b02543056d, 0xc848915f5402d4c2, 0xf59d24bde31b1274},
+    {0x123693159e415eb2, 0x193590562ac9f49a, 0xb455b4dcb3f6400f, 0x2d06800538d394c2},
+    {0xd3123c18fff17ba5, 0x8f8161633858e823, 0xc8280b5ec1aa5ffe, 0x2d06800538d394c2},
+    {0x8a1b5d381172420a, 0xffd30a0492fd2868, 0x0f56378f75bac4a4, 0x412f1275e10017f3},
 };
 
 START_TEST(cpu_gives_the_known_digests) {
-
+    ck_assert_int_eq(sizeof known / sizeof *known, open_case_count);
     const OpenCase *open = &open_cases[_i];
     assert_same_trace(open->chain.name, trace_open_chain(&cpu_backend, open, (LaunchShape){0}, 0),
                       known[_i]);
@@ -70,7 +76,7 @@ START_TEST(large_systems_follow_the_cpu) {
 END_TEST
 
 TEST_CASE(chain_open) {
-    tcase_add_loop_test(tests, cpu_gives_the_known_digests, 0, 13);
+    tcase_add_loop_test(tests, cpu_gives_the_known_digests, 0, open_case_count);
     tcase_add_loop_test(tests, vector_level_room_and_spans_change_nothing, 0, open_case_count);
 }
 

@@ -37,9 +37,10 @@ static bool takes_each_move_once(const Plan *plan, uint32_t count) {
 /* What is wrong with the plan, or NULL. */
 static const char *fault_of(const Plan *plan, const Rules *rules, Workload load,
                             DeviceLimits card) {
-    int most_threads = rules->most_sites > 1 ? MOLECULE_THREADS : ATOM_THREADS;
+    bool has_sites = rules->most_sites > 1 || rules->has_waves;
+    int most_threads = has_sites ? MOLECULE_THREADS : ATOM_THREADS;
     int warp_bytes = RUN_TABLE_BYTES + LEDGER_BYTES + plan->queue_capacity * SLOT_BYTES +
-                     plan->link_capacity * LINK_BYTES + (rules->most_sites > 1) * PROBE_BYTES;
+                     plan->link_capacity * LINK_BYTES + has_sites * PROBE_BYTES;
     int used = transfers_box_count(&rules->transfers) * BLOCK_STATE_BYTES +
                plan->warps * plan->warp_bytes + 4 * (plan->local_bins + plan->local_cells);
     if (!takes_each_move_once(plan, load.count))
@@ -59,6 +60,10 @@ static const char *fault_of(const Plan *plan, const Rules *rules, Workload load,
         return "a block has more moves than it can put in order";
     if (plan->looks_ahead && !(plan->slots_per_block && plan->slots_per_block < plan->warps))
         return "no warp is left to keep the barrier";
+    if (needs_general_kernel(rules, load.is_tilted) &&
+        (plan->slots_per_block || plan->ordered_per_block || plan->list_skin > 0 ||
+         plan->drift_steps != 1))
+        return "it asks the general kernel for what only the other can do";
     return NULL;
 }
 
@@ -72,11 +77,14 @@ START_TEST(takes_every_move_once_and_fits_the_card) {
         Draw size = stream_draw((Stream){1, (uint32_t)_i}, 0, k, PURPOSE_PROBE, 0);
         Draw kind = stream_draw((Stream){1, (uint32_t)_i}, 0, k, PURPOSE_PROBE, 1);
         Rules rules = {.most_sites = kind.word[0] % 3 ? 1 : 3,
+                       .type_count = 1,
+                       .has_waves = k % 7 == 0,
                        .volume_moves = kind.word[1] % 4 == 0,
                        .tallies.orientation = spread_up_to(kind.word[2], 1e7) - 1};
         if (kind.word[3] % 4 == 0)
             rules.transfers = (Transfers){.sweeps = 1, .between_boxes = k % 5 == 0};
-        Workload load = {.teams = k % 3 ? (int)spread_up_to(size.word[0], 65536) : 1};
+        Workload load = {.teams = k % 3 ? (int)spread_up_to(size.word[0], 65536) : 1,
+                         .is_tilted = k % 11 < 2};
         /* Half the cases lie where the moves just about fill the device. */
         uint32_t filling = 4 * WARP * (uint32_t)(card.multiprocessors / load.teams + 1);
         load.count =
@@ -94,7 +102,7 @@ END_TEST
 START_TEST(fewer_warps_than_slots_are_noticed) {
     const DeviceLimits card = CARD_RTX_2080_TI;
     const Rules rules = {.most_sites = 1};
-    const Workload load = {1, 2048, 110};
+    const Workload load = {.teams = 1, .count = 2048, .neighbors = 110};
     Plan plan = plan_launch(&rules, load, card, &(LaunchShape){0});
     ck_assert_int_lt(plan.warps, 31);
     ck_assert_ptr_null(fault_of(&plan, &rules, load, card));

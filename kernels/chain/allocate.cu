@@ -12,13 +12,10 @@ template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
     const Rules &rules = engine.launch.rules;
     const uint32_t count = engine.launch.capacity;
     size_t chains = (size_t)engine.setup.chain_count, molecules = chains * count;
-    size_t bodies = rules.most_sites > 1 ? molecules : 0;
+    size_t bodies = keeps_sites(&rules) ? molecules : 0;
     size_t open = rules.transfers.sweeps ? molecules : 0;
     size_t flipping = rules.has_waves ? molecules : open;
-    size_t trial_sites = (rules.has_waves ? 2 * molecules
-                          : bodies        ? open
-                                          : 0) *
-                         (size_t)rules.most_sites;
+    size_t trial_sites = bodies ? (rules.has_waves ? 2 * molecules : open) * rules.most_sites : 0;
     size_t waves = engine.launch.waves.capacity;
     /* The most that any plan has. */
     size_t blocks = std::max(chains, (size_t)engine.limits.multiprocessors *

@@ -27,7 +27,7 @@ template <class Kind> DEVICE void post_sites(const Probe<Kind> &probe, uint32_t 
 /* Few flips are near, so each lane takes one site of one pose. The queue holds their tags. */
 template <class Kind> DEVICE Change meet_queued(const Probe<Kind> &probe, int queued) {
     const Team &team = probe.team;
-    const int most = Kind::molecular ? team.rules.most_sites : 1, count = 2 * most * queued;
+    const int most = team.rules.most_sites, count = 2 * most * queued;
     const Metric metric = metric_of<Kind>(team.state().space);
     Change gain = {0, 0};
 #pragma unroll 1
@@ -149,7 +149,7 @@ DEVICE void try_chunk_of_moves(const Team &team, uint32_t parity, uint32_t molec
         if (accepted) {
             add_shared(&counts.accepted, 1);
             team.records()[slot] = Record{probe.centre[1], own.tag | TAG_ACCEPTED};
-            if (Kind::molecular && turned)
+            if (turned)
                 team.orientations()[molecule] = team.turned()[slot];
             carry_grains(team, grain_rest(grains));
         }

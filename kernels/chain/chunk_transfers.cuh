@@ -21,7 +21,7 @@ template <class Kind> DEVICE void weigh_candidate(const Team &team, uint32_t t) 
     const Candidate &own = team.candidates()[t];
     const Probe<Kind> probe(team, uniform((int)own.species), own.position, own.position);
     __syncwarp();
-    if (Kind::molecular && team.lane < probe.site_count)
+    if (team.lane < probe.site_count)
         team.probe_sites()[team.lane] = team.candidate_sites(t)[team.lane];
     __syncwarp();
     add_grains(team, t, wave_cost<false>(probe, own.is_there, row_of(team, team.block, team.warp)));

@@ -45,7 +45,7 @@ const void *kernel_of(const Rules &rules, bool is_tilted) {
     if (!needs_general_kernel(&rules, is_tilted))
         return is_tilted ? tilted_chain_kernel() : chain_kernel(variant_of(rules));
     if (rules.has_waves)
-        return ewald_kernel(rules.most_sites > 1);
+        return ewald_kernel();
     return is_tilted ? tilted_kernel(rules.most_sites > 1) : open_kernel(variant_of(rules));
 }
 

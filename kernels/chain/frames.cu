@@ -12,7 +12,7 @@ bool reserve_frame(GpuEngine &engine, PendingFrame &pending, Error *error) {
         if (!mark)
             CUDA_TRY(cudaEventCreate(&mark));
     return pending.stored.reserve(engine.launch.capacity, error) &&
-           pending.orientations.reserve(rules.most_sites > 1 ? engine.launch.capacity : 0, error) &&
+           pending.orientations.reserve(keeps_sites(&rules) ? engine.launch.capacity : 0, error) &&
            pending.control.reserve(1, error) &&
            pending.pair_steps.reserve(type_pair_count(rules), error);
 }

@@ -182,7 +182,7 @@ const void *chain_kernel(Variant variant);
 const void *tilted_chain_kernel();
 const void *open_kernel(Variant variant);
 const void *tilted_kernel(bool is_molecular);
-const void *ewald_kernel(bool is_molecular);
+const void *ewald_kernel();
 const void *exchange_kernel();
 
 #endif

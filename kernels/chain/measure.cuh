@@ -232,7 +232,7 @@ template <class Kind> DEVICE void tally_places(const Team &team) {
             uint32_t bin =
                 profile_bin(&rules, tag_species(record.tag), along(record.position, axis));
             tally(team, rules.tallies.profile + bin);
-            for (int power = 1; Kind::molecular && power <= 2; power++)
+            for (int power = 1; Kind::molecular && rules.most_sites > 1 && power <= 2; power++)
                 atomic_add_word(chain_tallies(team) + orientation_tally(&rules, bin, power),
                                 (uint64_t)orientation_term(
                                     team.orientations()[tag_molecule(record.tag)], axis, power));

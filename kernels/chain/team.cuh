@@ -15,9 +15,8 @@ template <bool is_mixed, bool is_extended, bool is_molecular> struct KindOf {
 
 template <class Kind> struct Tilted : Kind { static constexpr bool tilted = true; };
 
-template <class Kind> struct WithWaves : Tilted<Kind> {
+struct WithWaves : Tilted<KindOf<true, true, true>> {
     static constexpr bool ewald = true;
-    static constexpr int threads = MOLECULE_THREADS;
 };
 
 /* The part of a ChainState that moves read. */

@@ -212,7 +212,7 @@ template <class Kind> DEVICE int64_t measure_waves(const Team &team, RawSample &
             sample.has_too_strong_wave = true;
     });
     fold();
-    if (!Kind::molecular)
+    if (team.rules.most_sites == 1)
         return word;
     team.for_each_warp([&](uint32_t slot) {
         const Probe<Kind> probe = probe_at<Kind>(team, slot);

@@ -45,7 +45,7 @@ double expected_neighbors(const Rules *rules, const Model *model, uint32_t count
 /* Returns whether a sweep is short, and spread over several blocks. */
 static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const LaunchShape *shape) {
     bool is_short = divide_up(load.count, (int64_t)plan->blocks * plan->warps) <= FEW_WAVES;
-    bool is_team_of_atoms = is_short && plan->blocks > 1 && rules->most_sites == 1;
+    bool is_team_of_atoms = is_short && plan->blocks > 1 && !keeps_sites(rules);
     int per_block = divide_up(load.count, plan->blocks);
     if (needs_general_kernel(rules, load.is_tilted)) {
         /* Nothing may depend on the count, or outlast a sweep. */
@@ -80,7 +80,7 @@ static void size_buffers(Plan *plan, const Rules *rules, Workload load, const La
 
 /* Shortens the buffers until they fit; false if the shortest that are worth having do not. */
 static bool fit_buffers(Plan *plan, const Rules *rules, int budget) {
-    int fixed = RUN_TABLE_BYTES + LEDGER_BYTES + (rules->most_sites > 1 ? PROBE_BYTES : 0);
+    int fixed = RUN_TABLE_BYTES + LEDGER_BYTES + (keeps_sites(rules) ? PROBE_BYTES : 0);
     int boxes = transfers_box_count(&rules->transfers);
     if (boxes == 1)
         plan->local_bins =

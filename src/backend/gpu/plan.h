@@ -70,8 +70,13 @@ PORTABLE bool needs_general_kernel(const Rules *rules, bool is_tilted) {
     return rules->transfers.sweeps || rules->has_waves || (is_tilted && !is_plain);
 }
 
+/* Whether the kernel is one for molecules. That for Ewald sums takes atoms as molecules too. */
+PORTABLE bool keeps_sites(const Rules *rules) {
+    return rules->most_sites > 1 || rules->has_waves;
+}
+
 PORTABLE int most_warps_in_block(const Rules *rules) {
-    return (rules->most_sites > 1 || rules->has_waves ? MOLECULE_THREADS : ATOM_THREADS) / WARP;
+    return (keeps_sites(rules) ? MOLECULE_THREADS : ATOM_THREADS) / WARP;
 }
 
 PORTABLE uint32_t whole_tiles(uint32_t waves) {

@@ -31,7 +31,7 @@ static bool memory(const EngineSetup *setup, uint64_t *needed, uint64_t *availab
     uint64_t points = 1 + (model_is_molecular(setup->model) ? MAX_SITES : 1);
     uint64_t chain =
         generator + room * (bookkeeping + points * sizeof(double[3])) +
-        setup->waves * (sizeof(ReferenceWave) + sizeof(WaveNumber) + 2 * sizeof(Phasor)) +
+        setup->waves * (sizeof(ReferenceWave) + sizeof(WaveNumber) + 2 * sizeof(Complex)) +
         tally_layout(setup->model, &setup->observe).size * sizeof(uint64_t);
     *needed = sizeof(ReferenceEngine) + (uint64_t)setup->chain_count * chain;
     *available = host_memory_available();

@@ -3,15 +3,15 @@
 #include <gsl/gsl_math.h>
 #include <stdlib.h>
 
-static Phasor times(Phasor a, Phasor b) {
-    return (Phasor){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+static Complex times(Complex a, Complex b) {
+    return (Complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-static Phasor conjugate(Phasor a) {
-    return (Phasor){a.re, -a.im};
+static Complex conjugate(Complex a) {
+    return (Complex){a.re, -a.im};
 }
 
-static double squared(Phasor a) {
+static double squared(Complex a) {
     return a.re * a.re + a.im * a.im;
 }
 
@@ -77,7 +77,7 @@ void reference_waves_reset(ReferenceWaves *waves, Box box, double alpha) {
         double k2 = dot_product(wave->k, wave->k);
         wave->weight = waves->model->coulomb_constant * 4 * M_PI / box_volume(box) *
                        exp(-k2 / (4 * alpha * alpha)) / k2;
-        wave->stored = wave->trial = (Phasor){0, 0};
+        wave->stored = wave->trial = (Complex){0, 0};
     }
 }
 
@@ -94,12 +94,12 @@ static void find_phases(const ReferenceWaves *waves, const ChargedBody *body, in
     for (int axis = 0; axis < 3; axis++)
         at[axis] = body->origin[axis] + body->arm[site][axis];
     box_fractions(waves->box, at, at);
-    Phasor *power[3], *unused = waves->powers;
+    Complex *power[3], *unused = waves->powers;
     for (int axis = 0; axis < 3; axis++) {
-        Phasor step = {cos(2 * M_PI * at[axis]), sin(2 * M_PI * at[axis])};
+        Complex step = {cos(2 * M_PI * at[axis]), sin(2 * M_PI * at[axis])};
         power[axis] = unused + waves->highest[axis];
         unused = power[axis] + waves->highest[axis] + 1;
-        power[axis][0] = (Phasor){1, 0};
+        power[axis][0] = (Complex){1, 0};
         for (int32_t n = 1; n <= waves->highest[axis]; n++) {
             power[axis][n] = times(power[axis][n - 1], step);
             power[axis][-n] = conjugate(power[axis][n]);
@@ -118,7 +118,7 @@ void reference_waves_begin(const ReferenceWaves *waves) {
 
 void reference_waves_begin_empty(const ReferenceWaves *waves) {
     for (uint32_t w = 0; w < waves->count; w++)
-        waves->waves[w].trial = (Phasor){0, 0};
+        waves->waves[w].trial = (Complex){0, 0};
 }
 
 void reference_waves_add(const ReferenceWaves *waves, const ChargedBody *body, int sign) {

@@ -7,14 +7,14 @@
 
 typedef struct {
     double re, im;
-} Phasor;
+} Complex;
 
 typedef struct {
     double k[3];
-    double weight; /* its energy is this times |S|^2, which counts -k too */
-    Phasor stored; /* the structure factor S */
-    Phasor trial;  /* S after the change that is being tried */
-    Phasor phase;  /* scratch: exp(i k . r) of one site */
+    double weight;  /* its energy is this times |S|^2, which counts -k too */
+    Complex stored; /* the structure factor S */
+    Complex trial;  /* S after the change that is being tried */
+    Complex phase;  /* scratch: exp(i k . r) of one site */
 } ReferenceWave;
 
 /* A zeroed one has no waves. */
@@ -24,7 +24,7 @@ typedef struct {
     WaveNumber *numbers;
     ReferenceWave *waves;
     int32_t highest[3]; /* |n| along each axis */
-    Phasor *powers;     /* scratch: exp(2 pi i n fraction) for each axis and n */
+    Complex *powers;    /* scratch: exp(2 pi i n fraction) for each axis and n */
     Box box;
     double alpha;
 } ReferenceWaves;
