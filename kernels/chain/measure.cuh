@@ -222,6 +222,7 @@ DEVICE void find_recentering(const Team &team, int axis) {
 template <class Kind> DEVICE void tally_places(const Team &team) {
     const Rules &rules = team.rules;
     int axis = rules.observe.profile_axis;
+    const bool has_orientations = Kind::ewald ? uniform(rules.most_sites > 1) : Kind::molecular;
     if (axis != NO_AXIS && rules.observe.recenter)
         find_recentering(team, axis);
     team.for_each_thread(team.count(), [&](uint32_t slot) {
@@ -232,7 +233,7 @@ template <class Kind> DEVICE void tally_places(const Team &team) {
             uint32_t bin =
                 profile_bin(&rules, tag_species(record.tag), along(record.position, axis));
             tally(team, rules.tallies.profile + bin);
-            for (int power = 1; Kind::molecular && rules.most_sites > 1 && power <= 2; power++)
+            for (int power = 1; has_orientations && power <= 2; power++)
                 atomic_add_word(chain_tallies(team) + orientation_tally(&rules, bin, power),
                                 (uint64_t)orientation_term(
                                     team.orientations()[tag_molecule(record.tag)], axis, power));
