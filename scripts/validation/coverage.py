@@ -15,6 +15,8 @@ RUNS = 400
 TRUTH_REPLICAS, TRUTH_SWEEPS = 32, 4
 # A run that ends at a precision may take this many times the fixed length.
 LONGEST = 8
+# One Gibbs replica is slow to gather the independent stretches that a run must have to stop.
+LONGEST_GIBBS = 24
 
 DENSITIES = ("liquid_density", "vapor_density")
 
@@ -49,7 +51,14 @@ def rows(
     ]
 
 
-def case(state: str, keys: tuple[str, ...], run: Run, temperature: float, precision: float) -> Case:
+def case(
+    state: str,
+    keys: tuple[str, ...],
+    run: Run,
+    temperature: float,
+    precision: float,
+    longest: int = LONGEST,
+) -> Case:
     """Each state of a scan has a random stream of its own, and many share a launch. A scan refuses
     repeated values, so the temperatures differ, by far less than any of these runs could see."""
     temperatures = " ".join(f"{temperature + k * 1e-9:.9f}" for k in range(RUNS))
@@ -65,7 +74,7 @@ def case(state: str, keys: tuple[str, ...], run: Run, temperature: float, precis
     precise = replace(
         run,
         name=f"{run.name}-precise",
-        production=run.production * LONGEST,
+        production=run.production * longest,
         settings={**many, "run.precision": precision},
     )
     return Case([truth, fixed, precise], partial(rows, state, keys))
@@ -87,4 +96,5 @@ def histogram(_: Table) -> list[Case]:
 
 def gibbs(_: Table) -> list[Case]:
     settings = {**fluid(110, 1.8, "tail"), "system.box": 5, "gibbs.box": 8.5, "gibbs.fraction": 0.2}
-    return [case("1 replica", DENSITIES, Run("one", 1, 1000, 15000, settings), 1, 0.03)]
+    run = Run("one", 1, 1000, 15000, settings)
+    return [case("1 replica", DENSITIES, run, 1, 0.03, LONGEST_GIBBS)]
