@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable
 
-from validation import coverage, lennard_jones, phases, tables, water
+from validation import coverage, ewald, lennard_jones, phases, tables, water
 from validation.checks import Case, Output, Row, Run, read_table
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -43,6 +43,15 @@ GROUPS: dict[str, tuple[Callable[[lennard_jones.Table], list[Case]], str | None]
     "gibbs": (phases.gibbs, "gibbs.csv"),
     "gibbs-mixture": (phases.mixture, "nist_lj_binary_coexistence.csv"),
     "gibbs-histogram": (phases.both, None),
+    "ewald-density": (ewald.density, "spce_liquid.csv"),
+    "ewald-eos": (ewald.eos, "nist_spce_eos_500K.csv"),
+    "ewald-salt": (ewald.salt, "nacl_aqueous_npt.csv"),
+    "ewald-coexistence": (ewald.coexistence, None),
+    "ewald-tip4p": (ewald.tip4p, "nist_tip4p2005_saturation.csv"),
+    "ewald-co2": (ewald.co2, "gibbs.csv"),
+    "ewald-slab": (ewald.slab, None),
+    "dsf-salt": (ewald.salt_dsf, "nacl_aqueous_npt.csv"),
+    "dsf-coexistence": (ewald.coexistence_dsf, None),
     "coverage-reservoir": (coverage.reservoir, None),
     "coverage-histogram": (coverage.histogram, None),
     "coverage-gibbs": (coverage.gibbs, None),

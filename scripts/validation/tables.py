@@ -9,6 +9,15 @@ from typing import Any
 from .checks import Row, Value
 
 HEADINGS = ["State", "Quantity", "pairmc", "Reference", "Difference", "Verdict"]
+TWIN_HEADINGS = ["Group", "State", "Quantity", "Ewald sum", "Damped shifted force", "Difference, %"]
+
+# Each group with an Ewald sum, and the group that has its states with damped shifted force.
+TWINS = {
+    "ewald-density": "water-density",
+    "ewald-salt": "dsf-salt",
+    "ewald-coexistence": "dsf-coexistence",
+    "ewald-slab": "water-slab",
+}
 
 
 def finite(value: float) -> float | None:
@@ -55,18 +64,49 @@ def cells(row: dict[str, Any]) -> list[str]:
     return [row["state"], row["quantity"], ours, theirs, row["difference"], row["verdict"]]
 
 
-def markdown(group: dict[str, Any]) -> str:
+def aligned(headings: list[str], body: list[list[str]]) -> list[str]:
     """Aligned, so that it serves the terminal too. Columns with nothing in them are left out."""
-    body = [cells(row) for row in group["rows"]]
-    columns = [column for column in zip(HEADINGS, *body) if set(column[1:]) - {"", "-"}]
+    columns = [column for column in zip(headings, *body) if set(column[1:]) - {"", "-"}]
     widths = [max(map(len, column)) for column in columns]
     table = list(zip(*columns))
     table[1:1] = [tuple("-" * width for width in widths)] if table else []
-    lines = [
+    return [
         "| " + " | ".join(text.ljust(width) for text, width in zip(line, widths)) + " |"
         for line in table
     ]
+
+
+def markdown(group: dict[str, Any]) -> str:
+    lines = aligned(HEADINGS, [cells(row) for row in group["rows"]])
     return "\n".join(lines + [f"Failed: {failure}" for failure in group["failures"]])
+
+
+def own_values(group: dict[str, Any]) -> dict[tuple[str, str], Value]:
+    """By state and quantity. Rows that differ only in the source, after a semicolon, count once."""
+    return {
+        (row["state"].split(";")[0], row["quantity"]): Value(*row["ours"])
+        for row in group.get("rows", [])
+        if row["ours"][0] is not None
+    }
+
+
+def excess(value: Value, base: Value) -> Value:
+    """In per cent of `base`."""
+    error = None
+    if value.error is not None and base.error is not None:
+        error = math.hypot(value.error, base.error * value.mean / base.mean)
+    return Value(value.mean - base.mean, error).times(100 / base.mean)
+
+
+def twins(results: dict[str, Any]) -> str:
+    body = []
+    for name, twin in TWINS.items():
+        damped = own_values(results.get(twin, {}))
+        for key, ewald in own_values(results.get(name, {})).items():
+            if key in damped:
+                values = (ewald, damped[key], excess(damped[key], ewald))
+                body.append([f"`{name}`", *key, *map(spell, values)])
+    return "\n".join(aligned(TWIN_HEADINGS, body))
 
 
 def measured(groups: list[dict[str, Any]]) -> str:
@@ -76,10 +116,11 @@ def measured(groups: list[dict[str, Any]]) -> str:
 
 
 def fill_page(page: str, results: dict[str, Any]) -> str:
-    """Puts each group's table between the page's <!-- NAME --> and <!-- end --> lines, and the
-    devices and time under the name `measured`."""
+    """Puts each group's table between the page's <!-- NAME --> and <!-- end --> lines, the devices
+    and time under the name `measured`, and both kinds of electrostatics under `twins`."""
     texts = {name: markdown(group) for name, group in results.items()}
     texts["measured"] = measured(list(results.values()))
+    texts["twins"] = twins(results)
     for name, text in texts.items():
         marks = re.search(rf"<!-- {re.escape(name)} -->\n(.*?)<!-- end -->", page, re.DOTALL)
         if marks:

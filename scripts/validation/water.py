@@ -37,14 +37,14 @@ def lammps(_: Table) -> list[Case]:
     return [Case([Run("bulk", 22, 20000, 30000, settings)], lammps_rows)]
 
 
-def density_rows(table: Table, output: Output) -> list[Row]:
+def density_rows(table: Table, rule: str, output: Output) -> list[Row]:
     return [
         Row(
             f"300 K, 1 atm; {row['source']}",
             "density, g/cm3",
             output["mass_density"],
             cell(row, "density_g_cm3", "density_err"),
-            "report",
+            rule,
         )
         for row in table
         if float(row["T_K"]) == 300
@@ -53,15 +53,19 @@ def density_rows(table: Table, output: Output) -> list[Row]:
 
 def density(table: Table) -> list[Case]:
     run = Run("npt", 11, 20000, 40000, {"observe.rdf": "no"}, INPUTS / "water-npt.ini")
-    return [Case([run], partial(density_rows, table))]
+    return [Case([run], partial(density_rows, table, "report"))]
 
 
-def slab_rows(output: Output) -> list[Row]:
+def surface_rows(output: Output) -> list[Row]:
     liquid = output["liquid_density"].times(GRAMS_PER_CM3)
-    rows = [
+    return [
         Row("298 K", "surface tension, mN/m", output["surface_tension"], None, "report"),
         Row("298 K", "liquid density, g/cm3", liquid, None, "report"),
     ]
+
+
+def slab_rows(output: Output) -> list[Row]:
+    rows = surface_rows(output)
     middle = output.summary()["box"][2] / 2
     for row in read_table(output.folder / "profile.csv"):
         height = float(row["z"]) - middle

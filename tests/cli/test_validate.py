@@ -17,12 +17,12 @@ def checks(root, monkeypatch):
 
 @pytest.fixture
 def validate(root, pairmc_path, tmp_path):
-    def run(table, *words, status):
+    def run(table, *words, status, scale=0.02, replicas=4):
         (tmp_path / "tables").mkdir(exist_ok=True)
         (tmp_path / "tables" / "nist_lj_tmmc_T1.5.csv").write_text(HEADER + table)
         command = [sys.executable, root / "scripts" / "validate.py", *words, "--backend", "cpu"]
-        command += ["--pairmc", pairmc_path, "--reference", tmp_path, "--replicas", "4"]
-        command += ["--results", tmp_path / "results.json", "--scale", "0.02"]
+        command += ["--pairmc", pairmc_path, "--reference", tmp_path, "--replicas", str(replicas)]
+        command += ["--results", tmp_path / "results.json", "--scale", str(scale)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -120,3 +120,47 @@ def test_errors_must_cover_60_to_76_per_cent(checks, tmp_path, near, error, verd
     runs = [output(str(k), 10 + (-1) ** k * (0.9 if k < near else 1.1)) for k in range(25)]
     coverage = importlib.import_module("validation.coverage")
     assert coverage.covered_rows("", ("count",), output("truth", 10), runs)[0].verdict() == verdict
+
+
+def test_damped_shifted_force_stands_beside_the_ewald_sum(checks):
+    tables = importlib.import_module("validation.tables")
+
+    def group(*rows):
+        records = [tables.record(checks.Row(*row, None, "report")) for row in rows]
+        return {"device": "", "seconds": 0, "failures": [], "rows": records}
+
+    value = checks.Value
+    results = {
+        "ewald-density": group(("A; one", "x", value(2, 0.06)), ("A; two", "x", value(2, 0.06))),
+        "water-density": group(("A; one", "x", value(1, 0.04)), ("B", "x", value(1, 0.1))),
+        "ewald-salt": group(("C", "x", value(1, 0.1))),
+        "ewald-slab": group(("D", "x", value(1, 0.1))),
+        "water-slab": group(("D", "x", value(math.nan))),
+    }
+    lines = tables.fill_page("<!-- twins -->\n<!-- end -->", results).splitlines()[3:-1]
+    assert [line.replace("|", "").split() for line in lines] == [
+        ["`ewald-density`", "A", "x", "2.000(60)", "1.000(40)", "-50.0(2.5)"]
+    ]
+
+
+# Invented values, in the columns of the published tables.
+CHARGED_TABLES = {
+    "spce_liquid.csv": "source,T_K,density_g_cm3,density_err\nMoSDeF,300,1,0.1\n",
+    "nist_spce_eos_500K.csv": "rho_kg_m3,P_atm,U_kcal_mol\n800,100,-8\n900,1000,-9\n",
+    "nacl_aqueous_npt.csv": "P_MPa,rho_kg_m3\n0.1,1000\n100,1100\n",
+    "nist_tip4p2005_saturation.csv": "T_K,rho_liq_kg_m3,rho_vap_kg_m3,P_bar\n400,900,1,1\n",
+    "gibbs.csv": "system,quantity,liquid,liquid_err,vapour,vapour_err\n"
+    + "".join(f"co2_gs,{key},9,1,1,1\n" for key in ("rho_kg_m3", "N", "U_box_K")),
+}
+
+
+def test_every_deck_with_charges_is_accepted(validate, tmp_path):
+    (tmp_path / "tables").mkdir()
+    for name, text in CHARGED_TABLES.items():
+        (tmp_path / "tables" / name).write_text(text)
+    names = ("density", "eos", "salt", "coexistence", "tip4p", "co2", "slab")
+    groups = [f"ewald-{name}" for name in names] + ["dsf-salt", "dsf-coexistence"]
+    validate("", *groups, status=1, scale=3e-5, replicas=1)
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert list(results) == groups
+    assert all(group["rows"] and not group["failures"] for group in results.values())
