@@ -90,6 +90,8 @@ def simulate(run: Run, job: Job, options: argparse.Namespace) -> Output:
         "run.equilibration": round(run.equilibration * options.scale),
         "run.production": round(run.production * options.scale * job.length),
     }
+    if run.after:
+        settings["system.start"] = options.work.resolve() / f"{job.group}-{run.after}" / "final.xyz"
     deck = run.base or options.work / f"{folder.name}.ini"
     if run.base:
         settings.update(run.settings)

@@ -118,7 +118,8 @@ class Output:
 
 @dataclass
 class Run:
-    """`settings` are deck keys as --set takes them, over the deck in `base` if there is one."""
+    """`settings` are deck keys as --set takes them, over the deck in `base` if there is one.
+    `after` names an earlier run of the same case, whose last configuration is the start."""
 
     name: str
     replicas: int
@@ -126,6 +127,7 @@ class Run:
     production: int
     settings: dict[str, object] = field(default_factory=dict)
     base: Path | None = None
+    after: str | None = None
 
 
 @dataclass

@@ -162,7 +162,7 @@ def tip4p(table: Table) -> list[Case]:
     return [Case([run], partial(saturation_rows, f"TIP4P/2005, {TIP4P_TEMPERATURE} K", theirs))]
 
 
-def co2_rows(table: Table, output: Output) -> list[Row]:
+def co2_rows(table: Table, _liquid: Output, output: Output) -> list[Row]:
     published = {row["quantity"]: row for row in table if row["system"] == "co2_gs"}
 
     def theirs(quantity: str, phase: str) -> Value:
@@ -182,24 +182,29 @@ def co2_rows(table: Table, output: Output) -> list[Row]:
 
 
 def co2(table: Table) -> list[Case]:
-    """The source's totals, but shared between the boxes about as they end up."""
+    """The source's totals, but shared between the boxes about as they end up. The liquid is relaxed
+    first: overlaps on a lattice drive out so many molecules that its box could get too small."""
     liquid_edge = 26.6
-    settings = {
+    liquid = {
         "system.units": "real",
         "system.box": liquid_edge,
-        "species.co2.count": 300,
+        "species.co2.count": 284,
         "species.co2.site1": "C 0 0 0 2.745 29.933 0.6512 12",
         "species.co2.site2": "O 0 0 1.149 3.017 85.671 -0.3256 15.9994",
         "species.co2.site3": "O 0 0 -1.149 3.017 85.671 -0.3256 15.9994",
         "potential.cutoff": 12,
         "potential.truncation": "shift",
         **EWALD,
-        "gibbs.box": (2 * 30**3 - liquid_edge**3) ** (1 / 3),
-        "gibbs.fraction": 0.055,
         "run.temperature": 240,
+    }
+    pair = {
+        **liquid,
+        "species.co2.count": 300,
+        "gibbs.box": (2 * 30**3 - liquid_edge**3) ** (1 / 3),
         "run.transfer_sweeps": 4,
     }
-    return [Case([Run("pair", 32, 3000, 8000, settings)], partial(co2_rows, table))]
+    runs = [Run("liquid", 1, 2000, 8000, liquid), Run("pair", 32, 3000, 8000, pair, after="liquid")]
+    return [Case(runs, partial(co2_rows, table))]
 
 
 def slab(_: Table) -> list[Case]:
