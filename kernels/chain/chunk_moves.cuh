@@ -111,7 +111,7 @@ DEVICE void try_chunk_of_moves(const Team &team, uint32_t parity, uint32_t molec
     if (has_move) {
         post_sites(probe, molecule);
         pairs = sum_move(probe, query());
-        grains = wave_cost<true>(probe, false, row_of(team, team.block, team.warp));
+        grains = wave_cost<true>(probe, false, true);
     }
 
     bool accepted = false;
@@ -120,25 +120,22 @@ DEVICE void try_chunk_of_moves(const Team &team, uint32_t parity, uint32_t molec
             has_move && move_is_accepted(change_with_grains(pairs, grains), threshold) != accepted;
         accepted ^= flips;
         if (team.lane == 0) {
-            post_sign(team, !flips ? 0 : accepted ? 1 : -1);
+            post_flip(team, molecule, has_move, !flips ? 0 : accepted ? 1 : -1);
             if (flips)
                 team.flips(pass)[claim_flips(team, pass, molecule, 1)] =
                     Record{own.position, own.tag | accepted};
         }
-        __syncthreads();
+        __syncwarp();
         gather_rows(team);
         const FlipCount found = end_pass(team, pass);
         if (found.flips == 0)
             break;
-        const bool is_later = has_move && molecule > found.first;
         scan_rows(team);
-        if (is_later)
+        if (has_move && molecule > found.first)
             pairs = change_plus(pairs, meet_moves(probe, query(), team.flips(pass), found.flips));
         if (team.spans_blocks())
             team.barrier();
-        if (is_later)
-            grains += wave_coupling(team);
-        __syncthreads(); /* the signs are still being read */
+        grains += wave_coupling(team, found.first);
     }
     pass++;
 

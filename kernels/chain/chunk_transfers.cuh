@@ -24,7 +24,7 @@ template <class Kind> DEVICE void weigh_candidate(const Team &team, uint32_t t) 
     if (team.lane < probe.site_count)
         team.probe_sites()[team.lane] = team.candidate_sites(t)[team.lane];
     __syncwarp();
-    add_grains(team, t, wave_cost<false>(probe, own.is_there, row_of(team, team.block, team.warp)));
+    add_grains(team, t, wave_cost<false>(probe, own.is_there, true));
 }
 
 /* `team` is that of the first box. */
@@ -43,10 +43,9 @@ DEVICE void try_chunk_of_transfers(const Team &team, uint32_t trials, uint32_t t
         team.for_each_box([&](const Team &box) {
             const Candidate &own = box.candidates()[t];
             if (team.lane == 0)
-                post_sign(box, !flips ? 0 : own.is_there != own.is_flipped ? 1 : -1);
+                post_flip(box, t, has_trial, !flips ? 0 : own.is_there != own.is_flipped ? 1 : -1);
             __syncwarp();
         });
-        __syncthreads();
         team.for_each_box([&](const Team &box) { gather_rows(box); });
         const FlipCount found = end_pass(team, pass);
         if (found.flips == 0)
@@ -54,9 +53,11 @@ DEVICE void try_chunk_of_transfers(const Team &team, uint32_t trials, uint32_t t
         team.for_each_box([&](const Team &box) { scan_rows(box); });
         run_pass<Kind>(team, pass + 1, found.flips, found.first + 1, trials, [](uint32_t, bool) {});
         team.barrier();
-        if (has_trial && t > found.first)
-            team.for_each_box([&](const Team &box) { add_grains(box, t, wave_coupling(box)); });
-        __syncthreads(); /* the signs are still being read */
+        team.for_each_box([&](const Team &box) {
+            const int64_t grains = wave_coupling(box, found.first);
+            if (has_trial)
+                add_grains(box, t, grains);
+        });
     }
     pass++;
 }

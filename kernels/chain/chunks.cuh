@@ -22,112 +22,141 @@ template <class Visit> DEVICE void for_each_chunk(const Team &team, uint32_t tri
     }
 }
 
-/* The row after those of a block's warps is the block's own. */
-DEVICE Share *row_of(const Team &team, int block, int warp) {
-    const Launch &launch = team.launch;
-    size_t row = ((size_t)team.chain * team.plan.blocks + block) * (team.plan.warps + 1) + warp;
-    return in_global(launch.waves.rows) + row * launch.waves.capacity;
+/* For lane 0, in each pass: whether this warp's row is to be added (1) or taken off (-1). */
+DEVICE void post_flip(const Team &team, uint32_t trial, bool has_trial, int sign) {
+    RowNote &note = team.state().notes[team.warp];
+    note.end = has_trial ? trial + 1 : 0;
+    note.sign = (int8_t)sign;
 }
 
-/* The warps of this block that flipped in a pass, and those of them whose row is to be taken off.
- */
-struct BlockFlips {
-    uint32_t all, negative;
+/* Masks of the block's warps. */
+struct BlockRows {
+    uint32_t flipped, negative, from_first_flip;
+    bool is_wide;
 
-    /* Calls `visit(warp, sign)` for those among `warps`. */
-    template <class Visit> DEVICE void for_each(uint32_t warps, Visit visit) const {
-#pragma unroll 1
-        for (uint32_t left = all & warps; left; left &= left - 1) {
-            int warp = __ffs((int)left) - 1;
-            visit(warp, negative >> warp & 1 ? -1 : 1);
-        }
+    DEVICE BlockRows(const Team &team, uint32_t first_flip) {
+        const RowNote note =
+            team.lane < team.plan.warps ? team.state().notes[team.lane] : RowNote{};
+        flipped = __ballot_sync(ALL_LANES, note.sign != 0);
+        negative = __ballot_sync(ALL_LANES, note.sign < 0);
+        from_first_flip = __ballot_sync(ALL_LANES, note.end > first_flip);
+        is_wide = uniform(note.end && note.is_wide);
     }
 };
 
-/* For lane 0, in each pass. A barrier of the block lies between this and block_flips. */
-DEVICE void post_sign(const Team &team, int sign) {
-    team.state().signs[team.warp] = (int8_t)sign;
-}
-
-DEVICE BlockFlips block_flips(const Team &team) {
-    int sign = team.lane < team.plan.warps ? team.state().signs[team.lane] : 0;
-    return BlockFlips{__ballot_sync(ALL_LANES, sign != 0), __ballot_sync(ALL_LANES, sign < 0)};
-}
-
-DEVICE void add_flipped_rows(const Team &team, BlockFlips flips, uint32_t warps, uint32_t first,
-                             Tile<Share> &sums) {
-    flips.for_each(warps, [&](int warp, int sign) {
-        const Tile<Share> row = load_tile(team, row_of(team, team.block, warp), first);
+/* Takes one tile of the rows of `warps` in turn: calls `visit(warp, row)`, and then adds the row to
+ * `sums` if it flipped. Several are loaded at once, since they may be far away. */
+template <class Visit>
+DEVICE void walk_rows(const Team &team, BlockRows rows, uint32_t warps, uint32_t first,
+                      Tile<Share> &sums, Visit visit) {
+    constexpr int AT_ONCE = 4;
+#pragma unroll 1
+    while (warps) {
+        PackedTile packed[AT_ONCE];
+        uint32_t ahead = warps;
 #pragma unroll
-        for (int j = 0; j < WAVES_PER_LANE; j++)
-            sums.at[j] = share_add(sums.at[j], sign, row.at[j]);
+        for (int k = 0; k < AT_ONCE; k++, ahead &= ahead - 1)
+            packed[k] =
+                row_of(team, __ffs((int)(ahead ? ahead : warps)) - 1).load(first, rows.is_wide);
+#pragma unroll
+        for (int k = 0; k < AT_ONCE && warps; k++, warps &= warps - 1) {
+            const int warp = __ffs((int)warps) - 1;
+            const Tile<Share> row = unpack(packed[k], rows.is_wide);
+            visit(warp, row);
+            const int sign = rows.negative >> warp & 1 ? -1 : (int)(rows.flipped >> warp & 1);
+#pragma unroll
+            for (int j = 0; j < WAVES_PER_LANE; j++)
+                sums.at[j] = share_add(sums.at[j], sign, row.at[j]);
+        }
+    }
+}
+
+/* The block's warps share the tiles. */
+template <class Visit> DEVICE void for_each_tile(const Team &team, Visit visit) {
+#pragma unroll 1
+    for (uint32_t first = team.warp * WAVE_TILE, end = uniform(spectrum_of(team).end); first < end;
+         first += team.plan.warps * WAVE_TILE)
+        visit(first);
+}
+
+/* Before a pass ends: each block of a team sums its flips. */
+DEVICE void gather_rows(const Team &team) {
+    if (!team.spans_blocks())
+        return;
+    __syncthreads();
+    const BlockRows rows(team, 0);
+    for_each_tile(team, [&](uint32_t first) {
+        Tile<Share> sums = {};
+        walk_rows(team, rows, rows.flipped, first, sums, [](int, const Tile<Share> &) {});
+        store_tile(team, block_sum_of(team, team.block), first, sums);
     });
 }
 
-/* Sums the block's flips: into the structure factors if it is alone, and else into its own row. */
-DEVICE void gather_rows(const Team &team) {
-    const BlockFlips flips = block_flips(team);
-    if (!flips.all && !team.spans_blocks())
+/* Between two barriers: turns each block's sum into that of the blocks before it, and adds them all
+ * to the structure factors. Several lanes share the blocks for each wave. */
+DEVICE void scan_rows(const Team &team) {
+    constexpr int WAVES = 4, LANES = WARP / WAVES;
+    if (!team.spans_blocks())
         return;
     const Spectrum spectrum = spectrum_of(team);
-    Share *total =
-        team.spans_blocks() ? row_of(team, team.block, team.plan.warps) : spectrum.factors;
+    const int each = (team.plan.blocks + LANES - 1) / LANES, first = team.lane / WAVES * each;
+    const uint32_t end = uniform(spectrum.end);
+    for (uint32_t item = team.warp_number(); item * WAVES < end; item += team.warp_count()) {
+        const uint32_t w = item * WAVES + team.lane % WAVES;
+        Share own = {0, 0};
+#pragma unroll 9
+        for (int k = 0; k < each; k++)
+            own = share_add(own, first + k < team.plan.blocks,
+                            block_sum_of(team, min(first + k, team.plan.blocks - 1))[w]);
+        Share sum = own;
+        for (int apart = WAVES; apart < WARP; apart *= 2)
+            sum = share_add(sum, team.lane >= apart,
+                            Share{__shfl_up_sync(ALL_LANES, sum.re, apart),
+                                  __shfl_up_sync(ALL_LANES, sum.im, apart)});
+        if (team.lane >= WARP - WAVES)
+            spectrum.factors[w] = share_add(spectrum.factors[w], 1, sum);
+        sum = share_add(sum, -1, own);
 #pragma unroll 1
-    for (uint32_t first = team.warp * WAVE_TILE, end = uniform(spectrum.end); first < end;
-         first += team.plan.warps * WAVE_TILE) {
-        Tile<Share> sums = team.spans_blocks() ? Tile<Share>{} : load_tile(team, total, first);
-        add_flipped_rows(team, flips, ALL_LANES, first, sums);
-#pragma unroll
-        for (int j = 0; j < WAVES_PER_LANE; j++)
-            total[first + j * WARP + team.lane] = sums.at[j];
-    }
-}
-
-/* Between two barriers: turns each block's row into the sum of those before it, and adds them all
- * to the structure factors. */
-DEVICE void scan_rows(const Team &team) {
-    constexpr int AT_ONCE = 12;
-    const Spectrum spectrum = spectrum_of(team);
-    const int blocks = team.spans_blocks() ? team.plan.blocks : 0;
-    team.for_each_thread(blocks ? uniform(spectrum.end) : 0, [&](uint32_t w) {
-        Share sum = {0, 0};
-#pragma unroll 1
-        for (int first = 0; first < blocks; first += AT_ONCE) {
-            Share parts[AT_ONCE];
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++)
-                parts[k] = row_of(team, min(first + k, blocks - 1), team.plan.warps)[w];
-#pragma unroll
-            for (int k = 0; k < AT_ONCE; k++) {
-                if (first + k < blocks) {
-                    row_of(team, first + k, team.plan.warps)[w] = sum;
-                    sum = share_add(sum, 1, parts[k]);
-                }
+        for (int k = 0; k < each; k++) {
+            if (first + k < team.plan.blocks) {
+                Share &place = block_sum_of(team, first + k)[w];
+                const Share part = place;
+                place = sum;
+                sum = share_add(sum, 1, part);
             }
+            __syncwarp();
         }
-        spectrum.factors[w] = share_add(spectrum.factors[w], 1, sum);
-    });
+    }
 }
 
-/* After that: the grains that the pass's earlier flips add to the cost of this warp's trial. */
-DEVICE int64_t wave_coupling(const Team &team) {
-    const BlockFlips flips = block_flips(team);
-    const uint32_t earlier = bit_at((uint32_t)team.warp) - 1;
-    int64_t product = 0;
-#pragma unroll 1
-    for (uint32_t first = 0, end = uniform(spectrum_of(team).end); first < end;
-         first += WAVE_TILE) {
-        const Tile<Share> own = load_tile(team, row_of(team, team.block, team.warp), first);
-        Tile<Share> before = team.block
-                                 ? load_tile(team, row_of(team, team.block, team.plan.warps), first)
-                                 : Tile<Share>{};
-        add_flipped_rows(team, flips, earlier, first, before);
+/* After that, for the whole block: the grains that the pass's earlier flips add to the cost of this
+ * warp's trial. A block that is alone updates the structure factors here. */
+DEVICE int64_t wave_coupling(const Team &team, uint32_t first_flip) {
+    const BlockRows rows(team, first_flip);
+    int64_t products = 0; /* lane k's is for warp k */
+    for_each_tile(team, [&](uint32_t first) {
+        Tile<Share> before = {};
+        if (team.spans_blocks())
+            before = load_tile(team, block_sum_of(team, team.block), first);
+        walk_rows(team, rows, rows.from_first_flip, first, before,
+                  [&](int warp, const Tile<Share> &row) {
+                      int64_t product = 0;
+#pragma unroll
+                      for (int j = 0; j < WAVES_PER_LANE; j++)
+                          product = share_dot(product, row.at[j], before.at[j]);
+                      product = warp_sum(product);
+                      products += team.lane == warp ? product : 0;
+                  });
+        if (team.spans_blocks())
+            return;
+        Share *factors = spectrum_of(team).factors;
+        const Tile<Share> old = load_tile(team, factors, first);
 #pragma unroll
         for (int j = 0; j < WAVES_PER_LANE; j++)
-            product = share_dot(product, own.at[j], before.at[j]);
-    }
-    __syncwarp();
-    return 2 * warp_sum(product);
+            before.at[j] = share_add(old.at[j], 1, before.at[j]);
+        store_tile(team, factors, first, before);
+    });
+    return 2 * team.sum_for_warp(products);
 }
 
 #endif

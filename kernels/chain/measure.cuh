@@ -109,7 +109,6 @@ template <class Kind> DEVICE int64_t measure_pairs(const Team &team) {
 template <class Kind>
 DEVICE Change insertion_change(const Probe<Kind> &probe, uint32_t skipped_slot) {
     const Team &team = probe.team;
-    const Space &space = team.state().space;
     Change change = {0, 0};
     visit_near<Kind>(
         team, team.state().stencil, Ball{probe.centre[0], team.state().move_range}, 0, skipped_slot,
@@ -122,10 +121,7 @@ DEVICE Change insertion_change(const Probe<Kind> &probe, uint32_t skipped_slot) 
                     PairTerms terms = terms_of<Kind>(team, probe.type(k), theirs.site.type);
                     float r2 =
                         separation(metric_of<Kind>(team.state().space), probe.site(0, k), there).r2;
-                    pairs =
-                        change_plus(pairs, Kind::extended && terms.charge != 0
-                                               ? pair_change<Kind, true>(team, space, terms, r2)
-                                               : pair_change<Kind, false>(team, space, terms, r2));
+                    pairs = change_plus(pairs, pair_at<Kind>(team, terms, r2));
                 }
             });
             if (active)
@@ -153,7 +149,7 @@ template <class Kind> DEVICE void insert(const Team &team, uint64_t done, Weight
             0, [&] { return insertion_orientation(chain.stream, done, species, number); });
         Change change = insertion_change(probe, NO_SLOT);
         if (Kind::ewald)
-            change = change_with_grains(change, wave_cost<false>(probe, false, nullptr));
+            change = change_with_grains(change, wave_cost<false>(probe, false, false));
         WeightTerm term = insertion_weight(&rules, chain.temperature, change);
         if (team.lane < 2 && term.bits)
             atomic_add_word(&weights[species].limb[term.limb + team.lane],
@@ -287,7 +283,7 @@ template <class Kind> DEVICE void evaluate_proposals(const Team &team) {
         });
         change = warp_sum<Kind>(change);
         if (Kind::ewald)
-            change = change_with_grains(change, wave_cost<true>(probe, false, nullptr));
+            change = change_with_grains(change, wave_cost<true>(probe, false, false));
         if (team.lane == 0)
             team.launch.changes[k] = change;
     }

@@ -43,12 +43,19 @@ template <class Kind> struct Probe {
         });
     }
 
+    /* One load, which a site's position and type share. */
+    DEVICE Record placed(int pose, int k) const {
+        const uint4 words =
+            reinterpret_cast<const uint4 *>(team.probe_sites())[pose * MAX_SITES + k];
+        return Record{{{words.x, words.y, words.z}}, words.w};
+    }
+
     DEVICE Position site(int pose, int k) const {
-        return Kind::molecular ? team.probe_sites()[pose * MAX_SITES + k].position : centre[pose];
+        return Kind::molecular ? placed(pose, k).position : centre[pose];
     }
 
     DEVICE int type(int k) const {
-        return Kind::molecular ? (int)team.probe_sites()[k].tag : Kind::mixed ? species : 0;
+        return Kind::molecular ? (int)placed(0, k).tag : Kind::mixed ? species : 0;
     }
 };
 
@@ -98,10 +105,29 @@ DEVICE Change pair_change(const Team &team, const Space &space, PairTerms terms,
                   Kind::extended && r2 < potential.overlap2};
 }
 
+template <class Kind>
+DEVICE Change bare_change(const Team &team, const Space &space, PairTerms terms, float r2) {
+    return Change{
+        bare_pair_energy(&team.rules.potential, screening_in<Kind>(team, space), terms.charge, r2),
+        0};
+}
+
+/* A pair in the present box. */
+template <class Kind> DEVICE Change pair_at(const Team &team, PairTerms terms, float r2) {
+    const Space &space = team.state().space;
+    if (Kind::molecular && pair_is_bare(&team.rules.potential, terms, r2))
+        return bare_change<Kind>(team, space, terms, r2);
+    return Kind::extended && terms.charge != 0 ? pair_change<Kind, true>(team, space, terms, r2)
+                                               : pair_change<Kind, false>(team, space, terms, r2);
+}
+
 /* A pair at `after2` in `space`, less the same pair at `before2` in the present box. */
 template <class Kind>
 DEVICE Change pair_difference(const Team &team, const Space &space, PairTerms terms, float before2,
                               float after2) {
+    if (Kind::molecular && pair_is_bare(&team.rules.potential, terms, fminf(before2, after2)))
+        return change_minus(bare_change<Kind>(team, space, terms, after2),
+                            bare_change<Kind>(team, team.state().space, terms, before2));
     if (Kind::extended && terms.charge != 0)
         return change_minus(pair_change<Kind, true>(team, space, terms, after2),
                             pair_change<Kind, true>(team, team.state().space, terms, before2));

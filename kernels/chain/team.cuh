@@ -37,6 +37,13 @@ struct BlockMoves {
 };
 enum { BLOCK_SHIFTS, BLOCK_TURNS, BLOCK_TRANSFERS, BLOCK_MOVE_KINDS };
 
+/* What a warp tells its block about its row; see rows.cuh. */
+struct __align__(8) RowNote {
+    uint32_t end; /* one past its trial, or 0 without one */
+    int8_t sign;
+    bool is_wide;
+};
+
 /* Every block of a team keeps its own copy, and all compute the same updates. Thread 0 writes it,
  * inside a barrier. */
 struct __align__(16) BlockState {
@@ -75,9 +82,10 @@ struct __align__(16) BlockState {
     uint32_t wave_count, spectrum; /* the second is which of the two is the box's */
     Wide stretch_energy;           /* what the volume trial changes, but for pairs */
     int stretch_rest;
-    int8_t signs[WARP]; /* see post_sign */
-
-    uint32_t ordered_slots[FEW_WAVES * WARP]; /* see Plan.ordered_per_block */
+    union {
+        RowNote notes[WARP];
+        uint32_t ordered_slots[FEW_WAVES * WARP]; /* without one; see Plan.ordered_per_block */
+    };
     BlockMoves moves[MAX_SPECIES][BLOCK_MOVE_KINDS];
     PairTerms few_pairs[SHARED_PAIRS];
 };
@@ -351,6 +359,18 @@ struct Team {
         for (int other = 0; other < plan.warps; other++)
             sum += reinterpret_cast<const int64_t *>(first + other * plan.warp_bytes)[lane];
         atomic_add_word(static_cast<int64_t *>(totals) + lane, (uint64_t)sum);
+    }
+
+    /* For the whole block: warp k gets the sum of lane k's `word` of every warp. */
+    DEVICE int64_t sum_for_warp(int64_t word) const {
+        __syncwarp();
+        reinterpret_cast<int64_t *>(queue())[lane] = word;
+        __syncthreads();
+        const uint32_t theirs =
+            queue_address() + (min(lane, plan.warps - 1) - warp) * plan.warp_bytes;
+        word = lane < plan.warps ? in_shared<int64_t>(theirs)[warp] : 0;
+        __syncthreads();
+        return warp_sum(word);
     }
 
     /* Sums two Wides, held as in add_to_lanes, over the team; thread 0 of each block hands them to

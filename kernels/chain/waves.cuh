@@ -1,9 +1,10 @@
-/* The structure factors of an Ewald sum; chain/waves.h defines them. A warp takes the waves a tile
- * at a time. Each chain has two spectra: that of its box, and that of a volume trial. */
+/* The structure factors of an Ewald sum; chain/waves.h defines them. Each chain has two spectra:
+ * that of its box, and that of a volume trial. */
 #ifndef PAIRMC_KERNELS_CHAIN_WAVES_CUH
 #define PAIRMC_KERNELS_CHAIN_WAVES_CUH
 
 #include "kernels/chain/probe.cuh"
+#include "kernels/chain/rows.cuh"
 
 /* Waves past the chain's own, up to a whole tile, have no amplitude. */
 struct Spectrum {
@@ -19,17 +20,6 @@ DEVICE Spectrum spectrum_of(const Team &team, bool is_stretched = false) {
     size_t first = (2 * (size_t)team.chain + which) * all.capacity;
     return Spectrum{in_global(all.waves) + first, in_global(all.factors) + first,
                     team.control().own[which], whole_tiles(team.state().wave_count)};
-}
-
-/* A lane's part of a tile. */
-template <class T> struct Tile { T at[WAVES_PER_LANE]; };
-
-template <class T> DEVICE Tile<T> load_tile(const Team &team, const T *array, uint32_t first) {
-    Tile<T> tile;
-#pragma unroll
-    for (int j = 0; j < WAVES_PER_LANE; j++)
-        tile.at[j] = (array + first + team.lane)[j * WARP];
-    return tile;
 }
 
 /* Calls `visit(k, charge)` for the probe's charged sites. */
@@ -61,12 +51,14 @@ DEVICE void add_shares(const Probe<Kind> &probe, int pose, const Tile<Wave> &wav
 }
 
 /* In grains: what the probe's move from its first pose to its second costs, or else what it adds in
- * its first. The change of each structure factor goes to `row`, unless that is null. */
+ * its first. With `keeps_row`, the change of each structure factor goes to the warp's row. */
 template <bool is_move, class Kind>
-DEVICE int64_t wave_cost(const Probe<Kind> &probe, bool is_there, Share *row) {
+DEVICE int64_t wave_cost(const Probe<Kind> &probe, bool is_there, bool keeps_row) {
     const Team &team = probe.team;
     const Spectrum spectrum = spectrum_of(team);
+    const Row row = row_of(team, team.warp);
     int64_t cost = 0;
+    bool is_wide = false;
 #pragma unroll 1
     for (uint32_t first = 0, end = uniform(spectrum.end); first < end; first += WAVE_TILE) {
         const Tile<Wave> waves = load_tile(team, spectrum.waves, first);
@@ -76,12 +68,14 @@ DEVICE int64_t wave_cost(const Probe<Kind> &probe, bool is_there, Share *row) {
         if (is_move)
             add_shares(probe, 0, waves, -1, change);
 #pragma unroll
-        for (int j = 0; j < WAVES_PER_LANE; j++) {
+        for (int j = 0; j < WAVES_PER_LANE; j++)
             cost = share_cost(cost, factors.at[j], change.at[j], is_there);
-            if (row)
-                (row + first + team.lane)[j * WARP] = change.at[j];
-        }
+        if (keeps_row)
+            is_wide |= row.store(first, change);
     }
+    is_wide = uniform(is_wide);
+    if (keeps_row && team.lane == 0)
+        team.state().notes[team.warp].is_wide = is_wide;
     return warp_sum(cost);
 }
 

@@ -51,6 +51,17 @@ PORTABLE float outside_core(PairTerms terms, float r2) {
 #endif
 }
 
+/* The Coulomb term of unit charges, from r^2, its root and its reciprocal. */
+PORTABLE float screened_coulomb(const Potential *potential, Screening screening, float r2, float r,
+                                float inverse2) {
+    float t = fmaf(screening.scale, r2, -1.0f);
+    float smooth = potential->coulomb_polynomial[COULOMB_TERMS - 1];
+    UNROLLED
+    for (int k = COULOMB_TERMS - 2; k >= 0; k--)
+        smooth = fmaf(smooth, t, potential->coulomb_polynomial[k]);
+    return fmaf(r, inverse2 + screening.slope, -(screening.factor * smooth));
+}
+
 /* `coulomb` says whether the Coulomb term is evaluated; it implies `extended`. */
 PORTABLE int64_t pair_energy(const Potential *potential, Screening screening, PairTerms terms,
                              float r2, bool extended, bool coulomb) {
@@ -64,15 +75,23 @@ PORTABLE int64_t pair_energy(const Potential *potential, Screening screening, Pa
     energy = fmaf(terms.core_slope, clamped - r2, energy);
     energy = r2 < terms.cutoff2 ? energy : 0;
     if (coulomb) {
-        float t = fmaf(screening.scale, clamped, -1.0f);
-        float smooth = potential->coulomb_polynomial[COULOMB_TERMS - 1];
-        UNROLLED
-        for (int k = COULOMB_TERMS - 2; k >= 0; k--)
-            smooth = fmaf(smooth, t, potential->coulomb_polynomial[k]);
-        float damped = fmaf(r, inverse2 + screening.slope, -(screening.factor * smooth));
+        float damped = screened_coulomb(potential, screening, clamped, r, inverse2);
         energy = r2 < screening.cutoff2 ? fmaf(terms.charge, damped, energy) : energy;
     }
     return quantize(energy);
+}
+
+/* Whether two sites are only charges to each other, as eight of water's nine pairs are. */
+PORTABLE bool pair_is_bare(const Potential *potential, PairTerms terms, float r2) {
+    return (terms.cutoff2 <= terms.core2) & (terms.charge != 0) & (r2 >= terms.core2) &
+           (r2 >= potential->overlap2);
+}
+
+/* For those, pair_energy with less work. */
+PORTABLE int64_t bare_pair_energy(const Potential *potential, Screening screening, float charge,
+                                  float r2) {
+    float damped = screened_coulomb(potential, screening, r2, square_root(r2), reciprocal(r2));
+    return quantize(r2 < screening.cutoff2 ? charge * damped : 0);
 }
 
 /* -(du/dr) / r. Inside the core it keeps its value at the core's edge. */
