@@ -36,8 +36,9 @@ DEFINES := -Isrc -I. -D_GNU_SOURCE -DPAIRMC_CUDA=$(CUDA)
 ALL_CFLAGS = -std=c11 -O3 -g1 -fPIC -fopenmp $(DEFINES) $(WARNINGS) \
 	$(filter-out $(INEXACT),$(CPPFLAGS) $(CFLAGS)) $(EXACT) $(SANITIZERS) -MMD -MP
 NEWEST_ARCH := $(lastword $(CUDA_ARCHS))
+# With its default way of finding a pointer's memory space, nvcc 13.0 may never finish a large kernel.
 # Conda and Debian put options into CPPFLAGS that nvcc refuses.
-NVCCFLAGS = -std=c++17 -O3 -fmad=false -lineinfo $(DEFINES) \
+NVCCFLAGS = -std=c++17 -O3 -fmad=false -lineinfo -Xcicc --Xopt,-mem-space-alg=1 $(DEFINES) \
 	$(filter-out -O% -W% -f% -m%,$(CPPFLAGS)) -MMD -MP \
 	-Xcompiler -fPIC,-ffp-contract=off,-fno-gnu-unique,-Wall,-Wextra \
 	$(if $(WERROR),-Werror all-warnings) \

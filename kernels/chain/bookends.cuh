@@ -37,7 +37,7 @@ template <class Kind> DEVICE void plan_cells(const Team &team) {
                      (float)state.chain.longest.translation[axis] * state.space.metric.step[axis]);
     /* As in a cube, no shift is longer than two steps. */
     if (Kind::tilted)
-        step = fmaxf(step, 0.55f * state.longest_shift);
+        step = fmaxf(step, 0.505f * state.longest_shift);
     /* A molecule's trial depends on the last sweep's outcome, and is drawn during the sort. */
     int most = Kind::molecular ? 1 : team.plan.drift_steps;
     state.most_drift = 2 * max(1, (int)fminf(DRIFT_ALLOWED * rules.range / step, (float)most));
