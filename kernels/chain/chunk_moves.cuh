@@ -37,7 +37,8 @@ template <class Kind> DEVICE Change meet_queued(const Probe<Kind> &probe, int qu
         const uint32_t tag = team.queue()[item / (2 * most)];
         const Record site = move_sites(team, tag_molecule(tag))[place];
         const bool counts = (first + team.lane < count) & (site.tag != NO_TYPE);
-        const Change change = site_change(probe, metric, site.position, counts ? (int)site.tag : 0);
+        const Change change =
+            add_site_at<2>(Change{0, 0}, probe, metric, site.position, counts ? (int)site.tag : 0);
         const bool appears = (place >= (uint32_t)most) == (bool)(tag & TAG_ACCEPTED);
         if (counts)
             gain = appears ? change_plus(gain, change) : change_minus(gain, change);
@@ -83,8 +84,8 @@ template <class Kind> DEVICE Change sum_move(const Probe<Kind> &probe, const Que
     Change pairs = {0, 0};
     visit_near<Kind>(probe.team, state.stencil, query.ball, 0, query.skipped_slot,
                      [&](Neighbor other, bool active) {
-                         Change change =
-                             move_change(probe, metric, other, (int)(other.tag & TAG_ACCEPTED));
+                         Change change = neighbor_change<2>(probe, metric, other,
+                                                            (int)(other.tag & TAG_ACCEPTED));
                          if (active)
                              pairs = change_plus(pairs, change);
                          __syncwarp();

@@ -44,12 +44,25 @@ struct BlockRows {
     }
 };
 
+/* A team's rows may not fit in L2, so each tile is asked for while the one before is in use. */
+DEVICE void prefetch_rows(const Team &team, uint32_t warps, uint32_t first) {
+    if (team.spans_blocks() && warps >> team.lane & 1 && first < spectrum_of(team).end) {
+        const Halves *tile = reinterpret_cast<Halves *>(room_of(team, team.block, team.lane)) +
+                             first / WAVES_PER_LANE;
+#pragma unroll
+        for (int k = 0; k < WARP; k += 128 / sizeof *tile)
+            prefetch_to_l2(tile + k);
+    }
+    __syncwarp();
+}
+
 /* Takes one tile of the rows of `warps` in turn: calls `visit(warp, row)`, and then adds the row to
  * `sums` if it flipped. Several are loaded at once, since they may be far away. */
 template <class Visit>
 DEVICE void walk_rows(const Team &team, BlockRows rows, uint32_t warps, uint32_t first,
                       Tile<Share> &sums, Visit visit) {
     constexpr int AT_ONCE = 4;
+    prefetch_rows(team, warps, first + team.plan.warps * WAVE_TILE);
 #pragma unroll 1
     while (warps) {
         PackedTile packed[AT_ONCE];
@@ -90,24 +103,30 @@ DEVICE void gather_rows(const Team &team) {
         walk_rows(team, rows, rows.flipped, first, sums, [](int, const Tile<Share> &) {});
         store_tile(team, block_sum_of(team, team.block), first, sums);
     });
+    prefetch_rows(team, rows.from_first_flip, team.warp * WAVE_TILE); /* for wave_coupling */
 }
 
 /* Between two barriers: turns each block's sum into that of the blocks before it, and adds them all
  * to the structure factors. Several lanes share the blocks for each wave. */
 DEVICE void scan_rows(const Team &team) {
-    constexpr int WAVES = 4, LANES = WARP / WAVES;
+    constexpr int WAVES = 4, LANES = WARP / WAVES, AT_ONCE = 9;
     if (!team.spans_blocks())
         return;
     const Spectrum spectrum = spectrum_of(team);
     const int each = (team.plan.blocks + LANES - 1) / LANES, first = team.lane / WAVES * each;
+    const int last = min(first + each, team.plan.blocks);
     const uint32_t end = uniform(spectrum.end);
     for (uint32_t item = team.warp_number(); item * WAVES < end; item += team.warp_count()) {
         const uint32_t w = item * WAVES + team.lane % WAVES;
         Share own = {0, 0};
-#pragma unroll 9
-        for (int k = 0; k < each; k++)
-            own = share_add(own, first + k < team.plan.blocks,
-                            block_sum_of(team, min(first + k, team.plan.blocks - 1))[w]);
+        auto part = [&](int k) {
+            return first + k < last ? block_sum_of(team, first + k)[w] : Share{0, 0};
+        };
+#pragma unroll 1
+        for (int k = 0; k < each; k += AT_ONCE)
+#pragma unroll
+            for (int j = 0; j < AT_ONCE; j++)
+                own = share_add(own, 1, part(k + j));
         Share sum = own;
         for (int apart = WAVES; apart < WARP; apart *= 2)
             sum = share_add(sum, team.lane >= apart,
@@ -117,14 +136,17 @@ DEVICE void scan_rows(const Team &team) {
             spectrum.factors[w] = share_add(spectrum.factors[w], 1, sum);
         sum = share_add(sum, -1, own);
 #pragma unroll 1
-        for (int k = 0; k < each; k++) {
-            if (first + k < team.plan.blocks) {
-                Share &place = block_sum_of(team, first + k)[w];
-                const Share part = place;
-                place = sum;
-                sum = share_add(sum, 1, part);
+        for (int k = 0; k < each; k += AT_ONCE) {
+            Share parts[AT_ONCE];
+#pragma unroll
+            for (int j = 0; j < AT_ONCE; j++)
+                parts[j] = part(k + j);
+#pragma unroll
+            for (int j = 0; j < AT_ONCE; j++) {
+                if (first + k + j < last)
+                    block_sum_of(team, first + k + j)[w] = sum;
+                sum = share_add(sum, 1, parts[j]);
             }
-            __syncwarp();
         }
     }
 }

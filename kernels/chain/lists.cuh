@@ -33,7 +33,7 @@ DEVICE ListShare load_list(const Team &team, uint32_t item) {
 /* The lists of many chains do not fit in L2. */
 DEVICE void prefetch_list(const Team &team, uint32_t item) {
     if (item < team.count())
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(list_share_of(team, item)));
+        prefetch_to_l2(list_share_of(team, item));
 }
 
 template <class Kind> DEVICE void build_list(const Team &team, uint32_t item) {

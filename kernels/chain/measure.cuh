@@ -110,24 +110,14 @@ template <class Kind>
 DEVICE Change insertion_change(const Probe<Kind> &probe, uint32_t skipped_slot) {
     const Team &team = probe.team;
     Change change = {0, 0};
-    visit_near<Kind>(
-        team, team.state().stencil, Ball{probe.centre[0], team.state().move_range}, 0, skipped_slot,
-        [&](Neighbor other, bool active) {
-            Change pairs = {0, 0};
-            for_each_site<Kind>(team, other, 0, [&](OtherSite<Kind> theirs) {
-                Position there = theirs.position(team.state().space);
-#pragma unroll 1
-                for (int k = 0; k < probe.site_count; k++) {
-                    PairTerms terms = terms_of<Kind>(team, probe.type(k), theirs.site.type);
-                    float r2 =
-                        separation(metric_of<Kind>(team.state().space), probe.site(0, k), there).r2;
-                    pairs = change_plus(pairs, pair_at<Kind>(team, terms, r2));
-                }
-            });
-            if (active)
-                change = change_plus(change, pairs);
-            __syncwarp();
-        });
+    visit_near<Kind>(team, team.state().stencil, Ball{probe.centre[0], team.state().move_range}, 0,
+                     skipped_slot, [&](Neighbor other, bool active) {
+                         Change pairs = neighbor_change<1>(
+                             probe, metric_of<Kind>(team.state().space), other, 0);
+                         if (active)
+                             change = change_plus(change, pairs);
+                         __syncwarp();
+                     });
     change = warp_sum<Kind>(change);
     if (Kind::ewald)
         change.energy += spectrum_of(team).own[probe.species];
@@ -278,8 +268,8 @@ template <class Kind> DEVICE void evaluate_proposals(const Team &team) {
                           position_minus(probe.centre[1], probe.centre[0]));
         Change change = {0, 0};
         for_each_near<Kind>(team, ball, 0, slot, [&](Neighbor other) {
-            change =
-                change_plus(change, move_change(probe, metric_of<Kind>(state.space), other, 0));
+            change = change_plus(change,
+                                 neighbor_change<2>(probe, metric_of<Kind>(state.space), other, 0));
         });
         change = warp_sum<Kind>(change);
         if (Kind::ewald)

@@ -118,6 +118,10 @@ template <bool device_scope> DEVICE void store_record(Record *address, Record re
                      : "memory");
 }
 
+DEVICE void prefetch_to_l2(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /* In PTX, since the compiler would spend instructions on combining the lanes' additions. */
 DEVICE void add_shared(uint32_t *counter, uint32_t amount) {
     asm volatile("red.shared.add.u32 [%0], %1;" ::"r"((uint32_t)__cvta_generic_to_shared(counter)),

@@ -39,7 +39,7 @@ DEVICE void sum_queued(const Probe<Kind> &probe, const Query &query, int count, 
             if (in_doubt & decided & (tag & TAG_ACCEPTED))
                 other.position = position_minus(other.position, load_trial(trial).shift);
         }
-        Change change = move_change(probe, metric, other, pose);
+        Change change = neighbor_change<2>(probe, metric, other, pose);
         if (active)
             known = change_plus(known, change);
         if (open) {
@@ -63,7 +63,7 @@ DEVICE void couple(const Probe<Kind> &probe, uint32_t parity, int kept, Pending<
         if (!is_decided(other.tag, parity))
             other.position = position_add(other.position, shift);
         Change coupling =
-            change_minus(move_change(probe, metric_of<Kind>(team.state().space), other, 1),
+            change_minus(neighbor_change<2>(probe, metric_of<Kind>(team.state().space), other, 1),
                          link_change<Kind>(link));
         bool matters = first + team.lane < kept && (coupling.energy != 0 || coupling.overlaps != 0);
         sum.take(team, parity, matters, other.tag, link.slot, coupling);

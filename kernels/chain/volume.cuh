@@ -15,16 +15,12 @@ template <class Kind> DEVICE Change scaling_change(const Team &team, uint32_t sl
             for_each_site<Kind>(team, other, 0, [&](OtherSite<Kind> theirs) {
                 Position before = theirs.position(state.space);
                 Position after = theirs.position(state.stretched);
-#pragma unroll 1
-                for (int k = 0; k < probe.site_count; k++)
-                    change = change_plus(
-                        change,
-                        pair_difference<Kind>(
-                            team, state.stretched,
-                            terms_of<Kind>(team, probe.type(k), theirs.site.type),
-                            separation(metric_of<Kind>(state.space), probe.site(0, k), before).r2,
-                            separation(metric_of<Kind>(state.stretched), probe.site(1, k), after)
-                                .r2));
+                change = add_site<2>(
+                    change, probe, state.stretched, theirs.site.type, [&](int pose, int k) {
+                        return separation(metric_of<Kind>(pose ? state.stretched : state.space),
+                                          probe.site(pose, k), pose ? after : before)
+                            .r2;
+                    });
             });
         });
     return warp_sum<Kind>(change);
