@@ -91,7 +91,7 @@ DEVICE void for_each_site(const Team &team, Neighbor other, int pose, Visit visi
         visit(site_of<Kind>(team, other, pose, k));
 }
 
-template <class Kind> DEVICE const PairTerms &terms_of(const Team &team, int type_a, int type_b) {
+template <class Kind> DEVICE PairTerms terms_of(const Team &team, int type_a, int type_b) {
     if (!Kind::mixed)
         return team.launch.only_pair;
     return team.state().pairs[type_a * team.rules.type_count + type_b];
@@ -105,99 +105,37 @@ DEVICE Change pair_change(const Team &team, const Space &space, PairTerms terms,
                   Kind::extended && r2 < potential.overlap2};
 }
 
-/* The functions below sum pairs for one pose of the probe, or else for its second pose less its
- * first. The last pose lies in the space `last`, and the first of two in the present one. */
-template <int poses>
-DEVICE const Space &space_of_pose(const Team &team, const Space &last, int pose) {
-    return pose == poses - 1 ? last : team.state().space;
-}
-
-template <int poses> DEVICE Change add_pose(Change sum, int pose, Change pair) {
-    return pose == poses - 1 ? change_plus(sum, pair) : change_minus(sum, pair);
-}
-
-template <class Kind, bool coulomb, int poses>
-DEVICE Change pair_in_poses(const Team &team, const Space &last, PairTerms terms,
-                            const float (&r2)[poses]) {
-    Change pair = pair_change<Kind, coulomb>(team, last, terms, r2[poses - 1]);
-    return poses == 1 ? pair
-                      : change_minus(pair, pair_change<Kind, coulomb>(team, team.state().space,
-                                                                      terms, r2[0]));
-}
-
-constexpr int SITE_GROUP = 3;
-
-/* The Coulomb terms of several sites go side by side, which shares their constants and hides their
- * latency. The other terms are skipped out of range, where most of water's always are. */
-template <class Kind, int poses>
-DEVICE Change add_site_group(Change sum, const Team &team, const Space &last,
-                             const PairTerms *const (&terms)[SITE_GROUP],
-                             const float (&r2)[SITE_GROUP][poses]) {
-    const Potential &potential = team.rules.potential;
-    auto screening = [&](int pose) {
-        return screening_in<Kind>(team, space_of_pose<poses>(team, last, pose));
-    };
-    float screened[SITE_GROUP][poses];
-#pragma unroll
-    for (int k = 0; k < SITE_GROUP; k++)
-#pragma unroll
-        for (int pose = 0; pose < poses; pose++)
-            screened[k][pose] =
-                screened_coulomb(&potential, screening(pose), *terms[k], r2[k][pose]);
-#pragma unroll
-    for (int k = 0; k < SITE_GROUP; k++) {
-        float energy[poses] = {};
-        if (fminf(r2[k][0], r2[k][poses - 1]) < fmaxf(terms[k]->cutoff2, potential.overlap2)) {
-#pragma unroll
-            for (int pose = 0; pose < poses; pose++) {
-                energy[pose] = short_range_energy(*terms[k], r2[k][pose], true);
-                sum = add_pose<poses>(sum, pose, Change{0, r2[k][pose] < potential.overlap2});
-            }
-        }
-#pragma unroll
-        for (int pose = 0; pose < poses; pose++)
-            sum = add_pose<poses>(
-                sum, pose,
-                Change{quantize(add_coulomb(energy[pose], screening(pose), terms[k]->charge,
-                                            screened[k][pose], r2[k][pose])),
-                       0});
-    }
-    return sum;
-}
-
-/* With one site of another molecule; `distance2(pose, k)` is that from the probe's site k. */
+/* What one site of another molecule adds to the probe in one pose, or else to its second pose less
+ * its first. `distance2(pose, k)` is that from the probe's site k. The last pose lies in the space
+ * `last`, and the first of two in the present one. */
 template <int poses, class Kind, class Distance2>
 DEVICE Change add_site(Change sum, const Probe<Kind> &probe, const Space &last, int type,
                        Distance2 distance2) {
     const Team &team = probe.team;
-    int k = 0;
 #pragma unroll 1
-    for (; Kind::molecular && k + SITE_GROUP <= probe.site_count; k += SITE_GROUP) {
-        const PairTerms *terms[SITE_GROUP];
-        float r2[SITE_GROUP][poses];
-        bool is_charged = false;
-#pragma unroll
-        for (int j = 0; j < SITE_GROUP; j++) {
-            terms[j] = &terms_of<Kind>(team, probe.type(k + j), type);
-            is_charged |= terms[j]->charge != 0;
-#pragma unroll
-            for (int pose = 0; pose < poses; pose++)
-                r2[j][pose] = distance2(pose, k + j);
-        }
-        if (!is_charged)
-            break;
-        sum = add_site_group<Kind>(sum, team, last, terms, r2);
-    }
-#pragma unroll 1
-    for (; k < probe.site_count; k++) {
+    for (int k = 0; k < probe.site_count; k++) {
         const PairTerms terms = terms_of<Kind>(team, probe.type(k), type);
-        float r2[poses];
-#pragma unroll
-        for (int pose = 0; pose < poses; pose++)
-            r2[pose] = distance2(pose, k);
-        sum = change_plus(sum, Kind::extended && terms.charge != 0
-                                   ? pair_in_poses<Kind, true>(team, last, terms, r2)
-                                   : pair_in_poses<Kind, false>(team, last, terms, r2));
+        const float first2 = distance2(0, k), last2 = distance2(poses - 1, k);
+        auto in_poses = [&](auto pair) {
+            return poses == 1 ? pair(last, last2)
+                              : change_minus(pair(last, last2), pair(team.state().space, first2));
+        };
+        Change change;
+        if (Kind::molecular && pair_is_bare(&team.rules.potential, terms, fminf(first2, last2)))
+            change = in_poses([&](const Space &space, float r2) {
+                return Change{bare_pair_energy(&team.rules.potential,
+                                               screening_in<Kind>(team, space), terms.charge, r2),
+                              0};
+            });
+        else if (Kind::extended && terms.charge != 0)
+            change = in_poses([&](const Space &space, float r2) {
+                return pair_change<Kind, true>(team, space, terms, r2);
+            });
+        else
+            change = in_poses([&](const Space &space, float r2) {
+                return pair_change<Kind, false>(team, space, terms, r2);
+            });
+        sum = change_plus(sum, change);
     }
     return sum;
 }

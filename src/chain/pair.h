@@ -51,44 +51,47 @@ PORTABLE float outside_core(PairTerms terms, float r2) {
 #endif
 }
 
-/* All but the Coulomb term. */
-PORTABLE float short_range_energy(PairTerms terms, float r2, bool extended) {
-    float clamped = outside_core(terms, r2);
-    float inverse2 = reciprocal(clamped);
-    float inverse6 = inverse2 * inverse2 * inverse2;
-    float energy = fmaf(inverse6, fmaf(terms.repulsion, inverse6, -terms.attraction), terms.shift);
-    if (extended)
-        energy = fmaf(terms.force_shift, square_root(clamped), energy);
-    energy = fmaf(terms.core_slope, clamped - r2, energy);
-    return r2 < terms.cutoff2 ? energy : 0;
-}
-
-/* For unit charges, and without its cutoff. */
-PORTABLE float screened_coulomb(const Potential *potential, Screening screening, PairTerms terms,
-                                float r2) {
-    float clamped = outside_core(terms, r2);
-    float t = fmaf(screening.scale, clamped, -1.0f);
+/* The Coulomb term of unit charges, from r^2, its root and its reciprocal. */
+PORTABLE float screened_coulomb(const Potential *potential, Screening screening, float r2, float r,
+                                float inverse2) {
+    float t = fmaf(screening.scale, r2, -1.0f);
     float smooth = potential->coulomb_polynomial[COULOMB_TERMS - 1];
     UNROLLED
     for (int k = COULOMB_TERMS - 2; k >= 0; k--)
         smooth = fmaf(smooth, t, potential->coulomb_polynomial[k]);
-    return fmaf(square_root(clamped), reciprocal(clamped) + screening.slope,
-                -(screening.factor * smooth));
-}
-
-PORTABLE float add_coulomb(float energy, Screening screening, float charge, float screened,
-                           float r2) {
-    return r2 < screening.cutoff2 ? fmaf(charge, screened, energy) : energy;
+    return fmaf(r, inverse2 + screening.slope, -(screening.factor * smooth));
 }
 
 /* `coulomb` says whether the Coulomb term is evaluated; it implies `extended`. */
 PORTABLE int64_t pair_energy(const Potential *potential, Screening screening, PairTerms terms,
                              float r2, bool extended, bool coulomb) {
-    float energy = short_range_energy(terms, r2, extended);
-    if (coulomb)
-        energy = add_coulomb(energy, screening, terms.charge,
-                             screened_coulomb(potential, screening, terms, r2), r2);
+    float clamped = outside_core(terms, r2);
+    float inverse2 = reciprocal(clamped);
+    float inverse6 = inverse2 * inverse2 * inverse2;
+    float energy = fmaf(inverse6, fmaf(terms.repulsion, inverse6, -terms.attraction), terms.shift);
+    float r = extended ? square_root(clamped) : 0;
+    if (extended)
+        energy = fmaf(terms.force_shift, r, energy);
+    energy = fmaf(terms.core_slope, clamped - r2, energy);
+    energy = r2 < terms.cutoff2 ? energy : 0;
+    if (coulomb) {
+        float damped = screened_coulomb(potential, screening, clamped, r, inverse2);
+        energy = r2 < screening.cutoff2 ? fmaf(terms.charge, damped, energy) : energy;
+    }
     return quantize(energy);
+}
+
+/* Whether two sites are only charges to each other, as eight of water's nine pairs are. */
+PORTABLE bool pair_is_bare(const Potential *potential, PairTerms terms, float r2) {
+    return (terms.cutoff2 <= terms.core2) & (terms.charge != 0) & (r2 >= terms.core2) &
+           (r2 >= potential->overlap2);
+}
+
+/* For those, pair_energy with less work. */
+PORTABLE int64_t bare_pair_energy(const Potential *potential, Screening screening, float charge,
+                                  float r2) {
+    float damped = screened_coulomb(potential, screening, r2, square_root(r2), reciprocal(r2));
+    return quantize(r2 < screening.cutoff2 ? charge * damped : 0);
 }
 
 /* -(du/dr) / r. Inside the core it keeps its value at the core's edge. */
