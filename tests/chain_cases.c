@@ -84,6 +84,7 @@ const ChainCase chain_cases[] = {
      6, 0, false},
     {"ewald ions", TILTED_IONS, "run.pressure=0.1|potential.overlap_radius=0.8|run.temperature=2",
      0.3, 9, 0, false},
+    {"observed ions", TILTED_IONS, "run.temperature=2" ALL_OBSERVABLES, 0.3, 6, 2, false},
 };
 const int chain_case_count = sizeof chain_cases / sizeof *chain_cases;
 

@@ -70,6 +70,11 @@ const OpenCase open_cases[] = {
      .ln_activity = -6.5,
      .window = {32, 38}},
     {{"ewald pair", STEAM, "observe.widom=3", 1, 9, 2, false}, PAIR(2, 3, true)},
+    {{"atoms among ions", BLEND,
+      "potential.electrostatics=ewald|species.B.charge=1|species.C.charge=-3|" OBSERVED, 0.3, 9, 0,
+      false},
+     RESERVOIR(1, 1),
+     .ln_activity = -2.2},
 };
 const int open_case_count = sizeof open_cases / sizeof *open_cases;
 

@@ -195,6 +195,7 @@ START_TEST(rounded_charges_are_neutral_at_any_count) {
     assert_refused(THREE_SITES("-0.8476", "0.4239"), "species.m.count=1", "deck:", "net charge");
     assert_refused(THREE_SITES("-0.7", "0.3"), "species.m.count=1", "deck:", "net charge");
     assert_refused(IONS("0.33333333", "9000001"), "", "deck:", "net charge");
+    assert_refused(IONS("0.8123", "3693218"), "", "deck:", "net charge of +0.98");
     assert_refused(IONS("1", "3000001"), "", "deck:", "net charge of +1;");
 }
 END_TEST

@@ -358,7 +358,7 @@ START_TEST(sites_at_one_point_and_long_radii_are_refused) {
 
     specimen.sites.box.edge[1] = 4.9;
     ck_assert(!evaluator_load(specimen.evaluator, &specimen.sites, &error));
-    ck_assert(strstr(error.message, "2.5") && strstr(error.message, "4.9"));
+    ck_assert(strstr(error.message, "2.5") && strstr(error.message, "2.45"));
     specimen_free(&specimen);
 }
 

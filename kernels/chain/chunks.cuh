@@ -32,7 +32,7 @@ DEVICE void post_flip(const Team &team, uint32_t trial, bool has_trial, int sign
 /* Masks of the block's warps. */
 struct BlockRows {
     uint32_t flipped, negative, from_first_flip;
-    bool is_wide;
+    bool is_large;
 
     DEVICE BlockRows(const Team &team, uint32_t first_flip) {
         const RowNote note =
@@ -40,7 +40,7 @@ struct BlockRows {
         flipped = __ballot_sync(ALL_LANES, note.sign != 0);
         negative = __ballot_sync(ALL_LANES, note.sign < 0);
         from_first_flip = __ballot_sync(ALL_LANES, note.end > first_flip);
-        is_wide = uniform(note.end && note.is_wide);
+        is_large = uniform(note.end && note.is_large);
     }
 };
 
@@ -70,11 +70,11 @@ DEVICE void walk_rows(const Team &team, BlockRows rows, uint32_t warps, uint32_t
 #pragma unroll
         for (int k = 0; k < AT_ONCE; k++, ahead &= ahead - 1)
             packed[k] =
-                row_of(team, __ffs((int)(ahead ? ahead : warps)) - 1).load(first, rows.is_wide);
+                row_of(team, __ffs((int)(ahead ? ahead : warps)) - 1).load(first, rows.is_large);
 #pragma unroll
         for (int k = 0; k < AT_ONCE && warps; k++, warps &= warps - 1) {
             const int warp = __ffs((int)warps) - 1;
-            const Tile<Share> row = unpack(packed[k], rows.is_wide);
+            const Tile<Share> row = unpack(packed[k], rows.is_large);
             visit(warp, row);
             const int sign = rows.negative >> warp & 1 ? -1 : (int)(rows.flipped >> warp & 1);
 #pragma unroll

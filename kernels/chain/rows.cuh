@@ -23,7 +23,7 @@ DEVICE void store_tile(const Team &team, Share *array, uint32_t first, const Til
 }
 
 /* Reading rows is what limits a large chain, and its rows seldom need more than 16 bits. So their
- * upper halves lie apart, and are read only if a row is *wide*. */
+ * upper halves lie apart, and are read only if a row is *large*. */
 struct __align__(16) Halves {
     uint32_t at[WAVES_PER_LANE];
 };
@@ -38,13 +38,13 @@ DEVICE uint32_t pick_bytes(uint32_t first, uint32_t second, uint32_t order) {
     return word;
 }
 
-DEVICE Tile<Share> unpack(const PackedTile &packed, bool is_wide) {
+DEVICE Tile<Share> unpack(const PackedTile &packed, bool is_large) {
     Tile<Share> tile;
 #pragma unroll
     for (int j = 0; j < WAVES_PER_LANE; j++) {
         const uint32_t lower = packed.lower.at[j], upper = packed.upper.at[j];
-        tile.at[j] = Share{(int32_t)pick_bytes(lower, upper, is_wide ? 0x5410 : 0x9910),
-                           (int32_t)pick_bytes(lower, upper, is_wide ? 0x7632 : 0xbb32)};
+        tile.at[j] = Share{(int32_t)pick_bytes(lower, upper, is_large ? 0x5410 : 0x9910),
+                           (int32_t)pick_bytes(lower, upper, is_large ? 0x7632 : 0xbb32)};
     }
     return tile;
 }
@@ -53,12 +53,12 @@ DEVICE Tile<Share> unpack(const PackedTile &packed, bool is_wide) {
 struct Row {
     Halves *lower, *upper;
 
-    DEVICE PackedTile load(uint32_t first, bool is_wide) const {
+    DEVICE PackedTile load(uint32_t first, bool is_large) const {
         return PackedTile{lower[first / WAVES_PER_LANE],
-                          is_wide ? upper[first / WAVES_PER_LANE] : Halves{}};
+                          is_large ? upper[first / WAVES_PER_LANE] : Halves{}};
     }
 
-    /* Returns whether the tile is wide. */
+    /* Returns whether the tile is large. */
     DEVICE bool store(uint32_t first, const Tile<Share> &tile) const {
         PackedTile packed;
         uint32_t raised = 0;

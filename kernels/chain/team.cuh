@@ -41,7 +41,7 @@ enum { BLOCK_SHIFTS, BLOCK_TURNS, BLOCK_TRANSFERS, BLOCK_MOVE_KINDS };
 struct __align__(8) RowNote {
     uint32_t end; /* one past its trial, or 0 without one */
     int8_t sign;
-    bool is_wide;
+    bool is_large;
 };
 
 /* Every block of a team keeps its own copy, and all compute the same updates. Thread 0 writes it,

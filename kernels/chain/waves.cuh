@@ -58,7 +58,7 @@ DEVICE int64_t wave_cost(const Probe<Kind> &probe, bool is_there, bool keeps_row
     const Spectrum spectrum = spectrum_of(team);
     const Row row = row_of(team, team.warp);
     int64_t cost = 0;
-    bool is_wide = false;
+    bool is_large = false;
 #pragma unroll 1
     for (uint32_t first = 0, end = uniform(spectrum.end); first < end; first += WAVE_TILE) {
         const Tile<Wave> waves = load_tile(team, spectrum.waves, first);
@@ -71,11 +71,11 @@ DEVICE int64_t wave_cost(const Probe<Kind> &probe, bool is_there, bool keeps_row
         for (int j = 0; j < WAVES_PER_LANE; j++)
             cost = share_cost(cost, factors.at[j], change.at[j], is_there);
         if (keeps_row)
-            is_wide |= row.store(first, change);
+            is_large |= row.store(first, change);
     }
-    is_wide = uniform(is_wide);
+    is_large = uniform(is_large);
     if (keeps_row && team.lane == 0)
-        team.state().notes[team.warp].is_wide = is_wide;
+        team.state().notes[team.warp].is_large = is_large;
     return warp_sum(cost);
 }
 

@@ -208,12 +208,6 @@ def co2(table: Table) -> list[Case]:
 
 
 def slab(_: Table) -> list[Case]:
-    """The program's own choice has a longer Coulomb cutoff than the deck's, and far fewer waves."""
-    settings = {
-        **EWALD,
-        "potential.alpha": "",
-        "potential.ewald_n2": "",
-        "observe.profile_bins": 100,
-    }
+    settings = {"observe.profile_bins": 100}
     run = Run("slab", 2, 30000, 100000, settings, INPUTS / "water-slab-ewald.ini")
     return [Case([run], water.surface_rows)]

@@ -51,8 +51,9 @@ bool evaluator_load(Evaluator *evaluator, const Sites *sites, Error *error) {
     double cutoff = ewald_cutoff(choice, model->cutoff, sites->box);
     double range = fmax(longest_radius(model), cutoff), width = box_shortest_width(sites->box);
     if (!(2 * range <= width * (1 + 1e-12)))
-        return fail_input(error, "a radius of %.10g is more than half the shortest %s, %.10g",
-                          range, box_is_tilted(sites->box) ? "width" : "edge", width);
+        return fail_input(
+            error, "a cutoff or other radius of %.10g is more than half the shortest %s, %.10g",
+            range, box_is_tilted(sites->box) ? "width" : "edge", width / 2);
     evaluator->alpha = ewald_alpha(model, choice, sites->box);
     evaluator->coulomb_cutoff = cutoff;
     evaluator->range = range;

@@ -8,6 +8,7 @@
 #include "job/job.h"
 #include "job/options.h"
 #include "job/trajectory.h"
+#include "stats/foresight.h"
 #include "stats/result_tables.h"
 #include "stats/structure.h"
 #include "study/simulation.h"
@@ -25,6 +26,7 @@ typedef struct {
     Observations *observations;
     Engine *engine;
     ChainState state;
+    Box roughest; /* that of the frame whose Ewald sum is the least accurate */
     OutputFolder folder;
     AtomicFile thermo;
     Table rows; /* of thermo.csv, not yet written */
@@ -54,6 +56,7 @@ static bool create_engine(Analysis *analysis, Error *error) {
                                    .temperature = deck->run.temperature,
                                    .pressure = analysis->ensemble.pressure,
                                    .ewald = analysis->trajectory.ewald};
+    analysis->roughest = analysis->trajectory.frame.box;
     return analysis->engine &&
            backend->load(analysis->engine, 0, &analysis->trajectory.frame, &analysis->state, error);
 }
@@ -123,6 +126,11 @@ static bool submit(Analysis *analysis, Error *error) {
     const FrameInfo *info = &analysis->trajectory.info;
     if (info->has_seed)
         analysis->state.stream.seed = info->seed;
+    const EwaldChoice *ewald = &analysis->state.ewald;
+    const Model *model = &analysis->trajectory.deck->model;
+    if (ewald->n2 > 0 &&
+        ewald_error(model, ewald, frame->box) > ewald_error(model, ewald, analysis->roughest))
+        analysis->roughest = frame->box;
     analysis->state.box = frame->box;
     configuration_count_species(frame, analysis->state.counts);
     analysis->submitted++;
@@ -185,6 +193,10 @@ static bool write_summary(Analysis *analysis, Error *error) {
         (double)analysis->collected / analysis->seconds, "seconds", "reading",
         analysis->reading_seconds, "transfer", analysis->times.transfer_seconds, "kernels",
         analysis->times.kernel_seconds, "bound_by", slowest_stage(analysis));
+    if (deck->model.electrostatics == ELECTROSTATICS_EWALD)
+        json_object_set_new(
+            summary, "ewald",
+            summary_of_ewald(&deck->model, &analysis->state.ewald, analysis->state.box));
     bool written = summary ? summary_write(analysis->folder.path, summary, &analysis->ensemble,
                                            &analysis->results, error)
                            : fail_memory(error);
@@ -206,8 +218,11 @@ static bool write_results(Analysis *analysis, Error *error) {
     if (fflush(analysis->thermo.stream) != 0 || ferror(analysis->thermo.stream))
         return atomic_file_commit(&analysis->thermo, error);
     observations_inspect(analysis->observations, &analysis->trajectory.frame);
-    return results_compute(&analysis->results, &analysis->observations, 1, error) &&
-           folder_clear(&analysis->folder, error) && atomic_file_commit(&analysis->thermo, error) &&
+    if (!results_compute(&analysis->results, &analysis->observations, 1, error))
+        return false;
+    warn_of_ewald(&analysis->results, analysis->trajectory.deck, 0, &analysis->state.ewald,
+                  analysis->roughest);
+    return folder_clear(&analysis->folder, error) && atomic_file_commit(&analysis->thermo, error) &&
            write_deck(analysis, error) && tables_write(folder, &analysis->observations, 1, error) &&
            write_summary(analysis, error);
 }

@@ -96,12 +96,12 @@ static bool check_box(const Trajectory *trajectory, Error *error) {
                               "the box's %c edge is %.9g, but %.9g in frame 0; for a trajectory at "
                               "constant pressure, set pressure in [run]",
                               name, box.edge[axis], first.edge[axis]);
-        if (box_width(box, axis) < shortest)
+        if (box_usable_width(box, axis) < shortest)
             return fail_input(error,
                               "the box's %c %s, %.9g, is less than twice the longest cutoff, "
                               "neighbor_radius or rdf_range, %.9g",
-                              name, box_is_tilted(box) ? "width" : "edge", box_width(box, axis),
-                              shortest / 2);
+                              name, box_is_tilted(box) ? "width" : "edge",
+                              box_usable_width(box, axis), shortest / 2);
         if (box.edge[axis] > longest)
             return fail_input(error, "the box's %c edge, %.9g, is above the limit of %g", name,
                               box.edge[axis], longest);
@@ -136,16 +136,17 @@ static bool name_frame(const Trajectory *trajectory, Error *error) {
 }
 
 /* A run keeps the Ewald sum that it chose for its start. */
-static EwaldChoice ewald_of_run(const Trajectory *trajectory, const pairmc_deck *source) {
+static bool choose_ewald(Trajectory *trajectory, const pairmc_deck *source, Error *error) {
     const Deck *deck = trajectory->deck;
     Deck *run = deck->model.electrostatics == ELECTROSTATICS_EWALD
                     ? deck_resolve(source, DECK_FOR_START, 0, &(Error){0})
                     : NULL;
     if (run && (deck->run.has_pressure || is_same_box(trajectory->first_box, run->box)))
         deck = run;
-    EwaldChoice choice = deck_ewald(deck, 0);
+    trajectory->ewald = deck_ewald(deck, 0);
+    bool fits = deck_ewald_fits_chain(deck, error);
     free(run);
-    return choice;
+    return fits;
 }
 
 bool trajectory_open(Trajectory *trajectory, const pairmc_deck *source, const char *path,
@@ -163,8 +164,7 @@ bool trajectory_open(Trajectory *trajectory, const pairmc_deck *source, const ch
     trajectory->deck = deck_resolve_for_frame(source, DECK_FOR_ANALYSIS, box, counts, error);
     if (!trajectory->deck || !check_frame(trajectory, error))
         return name_frame(trajectory, error);
-    trajectory->ewald = ewald_of_run(trajectory, source);
-    return true;
+    return choose_ewald(trajectory, source, error);
 }
 
 FrameResult trajectory_next(Trajectory *trajectory, Error *error) {

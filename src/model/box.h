@@ -68,8 +68,18 @@ PORTABLE double box_width(Box box, int axis) {
     return box.edge[axis] / sqrt(dot_product(normal, normal));
 }
 
+/* Two sites of a crystal can be exactly half a vector apart. If that vector leans, each then sees
+ * another image of the other, so rounding must not bring either within a cutoff. */
+PORTABLE double box_usable_width(Box box, int axis) {
+    bool leans = false;
+    for (int k = 0; k < 3; k++)
+        leans |= k != 2 - axis && box.tilt[k] != 0;
+    return leans ? box_width(box, axis) * (1 - 1e-5) : box_width(box, axis);
+}
+
+/* No radius may exceed half of this. */
 PORTABLE double box_shortest_width(Box box) {
-    double x = box_width(box, 0), y = box_width(box, 1), z = box_width(box, 2);
+    double x = box_usable_width(box, 0), y = box_usable_width(box, 1), z = box_usable_width(box, 2);
     double shorter = x < y ? x : y;
     return shorter < z ? shorter : z;
 }

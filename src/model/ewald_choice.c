@@ -2,7 +2,8 @@
 
 #include "model/molecules.h"
 
-/* The time for a pair of sites in real space, over that for one site and one wave. */
+/* The time for a pair of sites in real space, over that for one site and one wave. It need not be
+ * exact: a factor of 2 costs 6 %. */
 #define PAIR_COST 3.0
 
 /* A cell that is far from upright can have many rows of wave numbers without a wave. */

@@ -149,13 +149,14 @@ bool warn_of_ewald(Results *results, const Deck *deck, int part, const EwaldChoi
         ewald_real_error(model) > tolerated
             ? "alpha is too small for the cutoff. Raise either, or leave out alpha"
         : model->ewald_n2 > 0
-            ? "ewald_n2 is too small for a box of this size. Raise it, or leave out it and alpha"
-            : "the box has stretched beyond the waves that were chosen for its start. Start from a "
+            ? "ewald_n2 is too small for a box of this size. Raise it, give a smaller alpha, or "
+              "leave out both"
+            : "the box no longer suits the waves that were chosen for its start. Start from a "
               "box of the final size and shape, such as final.xyz";
     const char *which = !deck->gibbs.is_on ? "" : part ? " of the second box" : " of the first box";
     results_warn(results, WARNING_EWALD,
-                 "the Ewald sum%s may be wrong by %.1g of the Coulomb energy, though "
+                 "the Ewald sum%s may be wrong by %.2g %% of the Coulomb energy, though "
                  "ewald_accuracy is %g: %s",
-                 which, error, model->ewald_accuracy, cause);
+                 which, 100 * fmin(error, 0.99), model->ewald_accuracy, cause);
     return true;
 }

@@ -153,3 +153,33 @@ def test_surface_tension_needs_a_fixed_upright_face(pairmc, tmp_path, cell, pair
     volume = thermo["volume"] if "volume" in thermo.dtype.names else np.prod(facts["box"])
     excess = 1.5 * (thermo[f"pressure_{normal * 2}"] - thermo["pressure"])
     assert thermo["surface_tension"] == pytest.approx(excess * volume / area / 2, abs=1e-5)
+
+
+def test_a_shell_of_a_crystal_at_half_the_width_leaves_no_drift(pairmc, tmp_path):
+    """Rock salt in 27 primitive cells, whose automatic Coulomb cutoff ends on such a shell."""
+    cell = 3 * 2.82 * (1 - np.eye(3))
+    lines = ["54", f'Lattice="{" ".join(map(str, cell.flat))}" Properties=species:S:1:pos:R:3']
+    for name, shift in (("Na", 0), ("Cl", 0.5)):
+        for place in np.ndindex(3, 3, 3):
+            lines.append(f"{name} " + " ".join(map(str, (np.add(place, shift) / 3) @ cell)))
+    (tmp_path / "salt.xyz").write_text("\n".join(lines) + "\n")
+    ion = "[species {}]\nsigma = {}\nepsilon = 50\ncharge = {}\n"
+    text = (
+        "[system]\nunits = real\nstart = salt.xyz\n"
+        + ion.format("Na", 2.35, 1)
+        + ion.format("Cl", 4.4, -1)
+        + "[potential]\ncutoff = 4.5\ntruncation = cut\nelectrostatics = ewald\n"
+        "[run]\ntemperature = 300\nseed = 1\n"
+    )
+    facts = summary(simulate(pairmc, tmp_path, text, *SHORT)[1])
+    assert facts["ewald"]["cutoff"] == pytest.approx(2.82 * 3**0.5, rel=1e-4)
+    assert facts["energy_drift"] == 0
+
+
+def test_analyze_warns_of_a_rough_ewald_sum(pairmc, tmp_path):
+    rough = ("potential.ewald_n2=2", "output.trajectory=xyz", "output.trajectory_every=10", *SHORT)
+    _, out = simulate(pairmc, tmp_path, BULK_WATER, *rough)
+    again = tmp_path / "again"
+    pairmc("analyze", out / "deck.ini", out / "trajectory.xyz", "--out", again)
+    assert summary(again)["ewald"] == pytest.approx(summary(out)["ewald"])
+    assert "ewald_n2 is too small" in " ".join(summary(again)["warnings"])

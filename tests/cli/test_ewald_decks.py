@@ -81,7 +81,7 @@ def test_only_a_box_that_changes_shape_outgrows_its_waves(pairmc, tmp_path, axes
     pairmc(*command(deck, tmp_path / "out", *settings, f"run.volume_axes={axes}"))
     found = summary(tmp_path / "out")
     assert found["results"]["volume"]["mean"] > 3 * 16 * 17 * 18
-    assert ["stretched" in text for text in ewald_warnings(found)] == [True] * (axes == "z")
+    assert ["no longer suits" in text for text in ewald_warnings(found)] == [True] * (axes == "z")
     assert (found["ewald"]["final_estimated_error"] > 1e-4) == (axes == "z")
 
 

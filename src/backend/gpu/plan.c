@@ -7,6 +7,7 @@ enum {
     FEWEST_MOVES_PER_BLOCK = 8,
     MOST_MOVES_TO_LOOK_AHEAD = 29, /* in a block; beyond, lists are faster */
     MOST_BLOCKS_PER_MULTIPROCESSOR = 4,
+    MOST_BLOCKS_WITH_WAVES = 2, /* short chunks spend their time in barriers */
     MOST_LOCAL_BINS = 2048,
     DRIFT_STEPS = 6,
     MOST_LOCAL_CELLS = 10240,
@@ -18,8 +19,7 @@ enum {
 #define LIQUID_DENSITY 1.05 /* in sigma^-3, for molecules */
 #define ATOMIC_LIQUID_DENSITY 0.85
 #define REACH 1.04 /* of a move, in ranges */
-#define WIDEST_SKIN 0.33
-#define LONGEST_EXPECTED_LIST (0.92 * LIST_ENTRIES)
+
 #define COLUMN_WIDTH 0.5f
 
 static int divide_up(int64_t count, int64_t by) {
@@ -42,6 +42,13 @@ double expected_neighbors(const Rules *rules, const Model *model, uint32_t count
     return fmin(count, 4.0 / 3 * PORTABLE_PI * radius * radius * radius * density);
 }
 
+/* Shifts are longer in a tilted cell, so its lists need a wider skin to last as long. */
+static float list_skin(Workload load) {
+    double longest = (load.is_tilted ? 0.97 : 0.92) * LIST_ENTRIES;
+    return (float)clamp(REACH * cbrt(longest / load.neighbors) - 1, 0,
+                        load.is_tilted ? 0.37 : 0.33);
+}
+
 /* Returns whether a sweep is short, and spread over several blocks. */
 static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const LaunchShape *shape) {
     bool is_short = divide_up(load.count, (int64_t)plan->blocks * plan->warps) <= FEW_WAVES;
@@ -61,8 +68,7 @@ static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const Laun
     plan->looks_ahead = is_team_of_atoms && !rules->volume_moves && per_block < plan->warps &&
                         per_block <= MOST_MOVES_TO_LOOK_AHEAD && !shape->without_search_ahead;
     if (can_keep_lists(rules, load.count) && !plan->looks_ahead && !shape->without_lists)
-        plan->list_skin =
-            (float)clamp(REACH * cbrt(LONGEST_EXPECTED_LIST / load.neighbors) - 1, 0, WIDEST_SKIN);
+        plan->list_skin = list_skin(load);
     return is_team_of_atoms;
 }
 
@@ -110,8 +116,8 @@ Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const L
     /* Blocks that wait for each other must all be resident. */
     int blocks =
         MAX(1, MIN(limits.multiprocessors / load.teams, chosen(shape->blocks_per_chain, useful)));
-    int sharing =
-        MIN(divide_up(load.teams, limits.multiprocessors), MOST_BLOCKS_PER_MULTIPROCESSOR);
+    int sharing = MIN(divide_up(load.teams, limits.multiprocessors),
+                      rules->has_waves ? MOST_BLOCKS_WITH_WAVES : MOST_BLOCKS_PER_MULTIPROCESSOR);
     int budget = limits.shared_per_block / sharing - RESERVED_PER_BLOCK;
     /* One more than the moves need, to draw the next sweep's trials. */
     int wanted = MIN(most_warps / sharing, divide_up(load.count, blocks) + 1);

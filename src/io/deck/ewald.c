@@ -40,9 +40,9 @@ bool resolve_ewald(const pairmc_deck *source, Model *model, Error *error) {
 
 bool check_ewald_limits(const Resolver *resolver, Error *error) {
     const Model *model = &resolver->deck->model;
-    /* `energy` sums in double precision, and has limits of its own. */
-    if ((resolver->use != DECK_FOR_RUN && resolver->use != DECK_FOR_ANALYSIS) ||
-        deck_ewald_fits_chain(resolver->deck, error))
+    /* `energy` sums in double precision, and has limits of its own; `analyze` checks the sum it
+     * picks. */
+    if (resolver->use != DECK_FOR_RUN || deck_ewald_fits_chain(resolver->deck, error))
         return true;
     bool blames_n2 = model->ewald_n2 > 0 && model->alpha * model->cutoff <= MAX_ALPHA_CUTOFF;
     KeyId key = blames_n2 ? KEY_EWALD_N2 : model->is_alpha_given ? KEY_ALPHA : KEY_EWALD_ACCURACY;

@@ -56,17 +56,19 @@ static bool check_edges(const Resolver *resolver, int part, Error *error) {
 static bool check_charge(const Resolver *resolver, Error *error) {
     const Deck *deck = resolver->deck;
     const Model *model = &deck->model;
-    double total = 0, rounding = 0;
+    double total = 0, rounding = 0, smallest = INFINITY;
     int last_charged = 0;
     for (int s = 0; s < model->species_count; s++) {
         double charge = species_net_charge(model, s);
         if (charge != 0 && deck->counts[s] > 0) {
             total += charge * (double)deck->counts[s];
             rounding += species_charge_rounding(model, s) * (double)deck->counts[s];
+            smallest = fmin(smallest, fabs(charge));
             last_charged = s;
         }
     }
-    return fabs(total) <= rounding ||
+    /* However many ions there are, a spare one is no rounding. */
+    return fabs(total) <= fmin(rounding, smallest / 2) ||
            fail_at(resolver->source, species_section(resolver->source, last_charged)->place, error,
                    "the system has a net charge of %+.10g; it must be neutral", total);
 }
