@@ -13,22 +13,28 @@ export PAIRMC_BUILD=$build
 
 declare -A total=([passed]=0 [failed]=0 [skipped]=0)
 
-# Runs a suite, and adds the counts in its last line to the totals.
-suite() {
-    local log=$build/test.log status=0 failed_before=${total[failed]} count kind
-    "$@" 2>&1 | tee "$log" || status=$?
-    while read -r count kind; do
+# count LOG STATUS: adds the counts in a suite's last line to the totals.
+count() {
+    local failed_before=${total[failed]} number kind
+    while read -r number kind; do
         [[ $kind == error ]] && kind=failed
-        total[$kind]=$((${total[$kind]} + count))
-    done < <(tail -n 1 "$log" | grep -oE '[0-9]+ (passed|failed|skipped|error)')
+        total[$kind]=$((${total[$kind]} + number))
+    done < <(tail -n 1 "$1" | grep -oE '[0-9]+ (passed|failed|skipped|error)')
     # A suite that crashed gave no counts.
-    if ((status != 0 && total[failed] == failed_before)); then
+    if (($2 != 0 && total[failed] == failed_before)); then
         total[failed]=$((failed_before + 1))
     fi
 }
 
-suite "$build/pairmc-tests"
-suite python -m pytest -q -rfEs --color=no tests
+# Most tests use one core, so the two suites run side by side.
+c_status=0 python_status=0
+"$build/pairmc-tests" >"$build/c-tests.log" 2>&1 &
+c_tests=$!
+python -m pytest -q -rfEs --color=no tests 2>&1 | tee "$build/python-tests.log" || python_status=$?
+wait "$c_tests" || c_status=$?
+cat "$build/c-tests.log"
+count "$build/c-tests.log" "$c_status"
+count "$build/python-tests.log" "$python_status"
 
 echo "${total[passed]} passed, ${total[failed]} failed, ${total[skipped]} skipped"
 ((total[failed] == 0))

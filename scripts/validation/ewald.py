@@ -106,7 +106,7 @@ def salt_rows(table: Table, output: Output) -> list[Row]:
 
 
 def salt(table: Table) -> list[Case]:
-    """Few long chains, since the ions need tens of thousands of sweeps to forget their start."""
+    """Few long chains, since the ions are slow to forget their start."""
     pressures = " ".join(str(float(row["P_MPa"]) * BAR_PER_MPA) for row in table)
     settings: dict[str, object] = {
         # The estimate for ions is a crystal's, and a solution does about ten times better.
@@ -114,7 +114,7 @@ def salt(table: Table) -> list[Case]:
         "scan.pressure": pressures,
         "observe.rdf": "no",
     }
-    run = Run("npt", 4, 20000, 35000, settings, INPUTS / "salt-solution.ini")
+    run = Run("npt", 4, 150000, 200000, settings, INPUTS / "salt-solution.ini")
     return [Case([run], partial(salt_rows, table))]
 
 
