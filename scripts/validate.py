@@ -50,7 +50,6 @@ GROUPS: dict[str, tuple[Callable[[lennard_jones.Table], list[Case]], str | None]
     "ewald-tip4p": (ewald.tip4p, "nist_tip4p2005_saturation.csv"),
     "ewald-co2": (ewald.co2, "gibbs.csv"),
     "ewald-slab": (ewald.slab, None),
-    "dsf-salt": (ewald.salt_dsf, "nacl_aqueous_npt.csv"),
     "dsf-coexistence": (ewald.coexistence_dsf, None),
     "coverage-reservoir": (coverage.reservoir, None),
     "coverage-histogram": (coverage.histogram, None),

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from itertools import combinations_with_replacement
 
 from . import water
 from .checks import Case, Output, Row, Run, Value, cell
@@ -39,9 +38,9 @@ def unjudged_rows(case: Case, *outputs: Output) -> list[Row]:
     return [replace(row, rule="report") for row in case.rows(*outputs)]
 
 
-def with_dsf(case: Case, extra: dict[str, object]) -> Case:
+def with_dsf(case: Case) -> Case:
     """The references are for Ewald sums, so this other model is shown but not judged."""
-    runs = [replace(run, settings={**run.settings, **DSF, **extra}) for run in case.runs]
+    runs = [replace(run, settings={**run.settings, **DSF}) for run in case.runs]
     return Case(runs, partial(unjudged_rows, case))
 
 
@@ -118,13 +117,6 @@ def salt(table: Table) -> list[Case]:
     return [Case([run], partial(salt_rows, table))]
 
 
-def salt_dsf(table: Table) -> list[Case]:
-    """Lennard-Jones terms keep the source's cutoff, so that only the Coulomb terms change."""
-    pairs = combinations_with_replacement(("O", "Na", "Cl"), 2)
-    cutoffs: dict[str, object] = {f"pair.{a}.{b}.cutoff": 8 for a, b in pairs}
-    return [with_dsf(case, cutoffs) for case in salt(table)]
-
-
 def saturation_rows(state: str, theirs: tuple[Value, ...], output: Output) -> list[Row]:
     ours = {
         "liquid density, kg/m3": output["liquid_mass_density"].times(1e3),
@@ -140,7 +132,7 @@ def coexistence(_: Table) -> list[Case]:
 
 
 def coexistence_dsf(table: Table) -> list[Case]:
-    return [with_dsf(case, {}) for case in coexistence(table)]
+    return [with_dsf(case) for case in coexistence(table)]
 
 
 def tip4p(table: Table) -> list[Case]:

@@ -14,7 +14,6 @@ TWIN_HEADINGS = ["Group", "State", "Quantity", "Ewald sum", "Damped shifted forc
 # Each group with an Ewald sum, and the group that has its states with damped shifted force.
 TWINS = {
     "ewald-density": "water-density",
-    "ewald-salt": "dsf-salt",
     "ewald-coexistence": "dsf-coexistence",
     "ewald-slab": "water-slab",
 }

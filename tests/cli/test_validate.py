@@ -159,7 +159,7 @@ def test_every_deck_with_charges_is_accepted(validate, tmp_path):
     for name, text in CHARGED_TABLES.items():
         (tmp_path / "tables" / name).write_text(text)
     names = ("density", "eos", "salt", "coexistence", "tip4p", "co2", "slab")
-    groups = [f"ewald-{name}" for name in names] + ["dsf-salt", "dsf-coexistence"]
+    groups = [f"ewald-{name}" for name in names] + ["dsf-coexistence"]
     validate("", *groups, status=1, scale=3e-5, replicas=1)
     results = json.loads((tmp_path / "results.json").read_text())
     assert list(results) == groups
