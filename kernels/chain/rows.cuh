@@ -49,6 +49,13 @@ DEVICE Tile<Share> unpack(const PackedTile &packed, bool is_large) {
     return tile;
 }
 
+/* The first to leave the cache. In PTX, since clang-tidy does not know __stcs. */
+DEVICE void store_streaming(Halves *address, const Halves &halves) {
+    asm("st.global.cs.v4.u32 [%0], {%1,%2,%3,%4};" ::"l"(address), "r"(halves.at[0]),
+        "r"(halves.at[1]), "r"(halves.at[2]), "r"(halves.at[3])
+        : "memory");
+}
+
 /* A lane's view of a row. */
 struct Row {
     Halves *lower, *upper;
@@ -70,8 +77,7 @@ struct Row {
             raised |= (re + 0x8000) | (im + 0x8000);
         }
         lower[first / WAVES_PER_LANE] = packed.lower;
-        __stcs(reinterpret_cast<uint4 *>(upper + first / WAVES_PER_LANE),
-               reinterpret_cast<const uint4 &>(packed.upper));
+        store_streaming(upper + first / WAVES_PER_LANE, packed.upper);
         return raised > 0xffff;
     }
 };

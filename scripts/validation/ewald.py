@@ -200,6 +200,6 @@ def co2(table: Table) -> list[Case]:
 
 
 def slab(_: Table) -> list[Case]:
-    settings = {"observe.profile_bins": 100}
+    settings: dict[str, object] = {"observe.profile_bins": 100}
     run = Run("slab", 2, 30000, 100000, settings, INPUTS / "water-slab-ewald.ini")
     return [Case([run], water.surface_rows)]
