@@ -209,6 +209,28 @@ START_TEST(batched_rule_and_cpu_follow_the_serial_loop) {
 }
 END_TEST
 
+/* More neighbours than the inner loops take at once, in moves and in samples. */
+START_TEST(cpu_sums_many_neighbours) {
+    Error error;
+    Audit audit;
+    const ChainCase crowd = {
+        .deck = PLAIN_DECK, .settings = "species.Ar.count=1372|potential.cutoff=6", .step = 0.1};
+    ChainRig rig = rig_create(&cpu_backend, &crowd, (LaunchShape){0});
+    Plain *plain = plain_of(&rig);
+    serial_sweep(plain, 0);
+    int64_t energy = 0;
+    for (uint32_t i = 0; i < rig.configuration.count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            energy += interaction(plain, i, pose_of(plain, i), j, pose_of(plain, j)).energy;
+    ASSERT_OK(cpu_backend.advance(rig.engine, &(Span){.count = 1}, rig.states, NULL, &error));
+    ASSERT_OK(cpu_backend.audit(rig.engine, 0, &audit, &error));
+    ASSERT_NEAR(audit.energy, (double)energy * plain->rules.potential.quantum, 0);
+    ASSERT_NEAR(audit.drift, 0, 0);
+    free(plain);
+    rig_free(&rig);
+}
+END_TEST
+
 START_TEST(trials_are_exactly_symmetric) {
     Steps steps = {{1, 0x12345678, MAX_TRANSLATION_STEP}, 0};
     for (uint32_t k = 0; k < 10000; k++) {
@@ -233,6 +255,7 @@ END_TEST
 
 TEST_CASE(chain_serial) {
     tcase_add_loop_test(tests, batched_rule_and_cpu_follow_the_serial_loop, 1, RANDOM_CASES);
+    tcase_add_test(tests, cpu_sums_many_neighbours);
     tcase_add_test(tests, trials_are_exactly_symmetric);
     tcase_add_test(tests, wide_sums_do_not_wrap);
 }

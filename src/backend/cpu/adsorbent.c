@@ -4,9 +4,6 @@
 
 enum { ARRAYS_OF_POINTS = 4 };
 
-/* No tag has the most negative charge. */
-#define NO_ATOM UINT32_C(0x80000000)
-
 static size_t words_of_points(uint32_t count) {
     return ARRAYS_OF_POINTS * ((size_t)count + VECTOR_PADDING);
 }
@@ -17,18 +14,16 @@ static Points points_in(uint32_t *words, uint32_t count) {
 }
 
 CpuAdsorbent *cpu_adsorbent_create(const AdsorbentRules *rules) {
-    CpuAdsorbent *own =
-        calloc(sizeof *own + words_of_points(rules->atom_count) * sizeof(uint32_t), 1);
+    CpuAdsorbent *own = calloc(sizeof *own + cell_list_bytes(rules->atom_count), 1);
     if (!own)
         return NULL;
     own->rules = rules;
-    own->list = (CellList){rules->cells, points_in(own->words, rules->atom_count),
-                           (uint32_t *)ADSORBENT_ARRAY(uint32_t, rules, rules->first_slot)};
+    own->list = cell_list_in(own->memory, rules->atom_count);
+    own->list.cells = rules->cells;
+    own->list.first_slot = ADSORBENT_ARRAY(uint32_t, rules, rules->first_slot);
     const FixedAtom *atoms = ADSORBENT_ARRAY(FixedAtom, rules, rules->atoms);
-    for (uint32_t k = 0; k < rules->atom_count; k++) {
-        points_set(&own->list.centres, k, atoms[k].position);
-        own->list.centres.molecule[k] = atoms[k].tag;
-    }
+    for (uint32_t k = 0; k < rules->atom_count; k++)
+        cell_list_put(&own->list, k, atoms[k].position, atoms[k].tag);
     return own;
 }
 
@@ -67,7 +62,8 @@ void cpu_bindings_begin(Workspace *work, Configuration *configuration) {
         return;
     workspace_sort(work, configuration, NULL);
     for (uint32_t i = 0; i < configuration->count; i++) {
-        Body body = workspace_body(work, i);
+        Body body;
+        workspace_body(work, i, &body);
         work->bindings.of_molecule[i] = cpu_binding(work, &body);
     }
 }
@@ -92,7 +88,7 @@ static Change binding_without_atoms(const Workspace *work, const Body *body) {
 static const Points *find_atoms(Workspace *work, Ball ball) {
     Bindings *own = &work->bindings;
     if (own->adsorbent->rules->atom_count > 0)
-        work->loops->find(&own->adsorbent->list, &work->space, ball, 0, NO_ATOM, &own->near);
+        work->loops->find(&own->adsorbent->list, &work->space, &ball, 0, &own->near);
     return &own->near;
 }
 
@@ -108,8 +104,9 @@ Change cpu_binding(Workspace *work, const Body *body) {
     for (uint32_t kind = 0; kind < (uint32_t)rules->kind_count; kind++) {
         work->loops->pick(near, kind, &work->bindings.picked);
         for (int k = 0; k < body->shape->site_count; k++) {
-            Pairing pairing = {&work->rules->potential, terms_of(rules, body, k, kind),
-                               &work->bindings.picked};
+            Pairing pairing = {.potential = &work->rules->potential,
+                               .terms = terms_of(rules, body, k, kind),
+                               .sites = &work->bindings.picked};
             sum = change_plus(sum, work->loops->bind(&pairing, &work->space, body->site[k]));
         }
     }
@@ -141,7 +138,7 @@ void cpu_bindings_repel(Workspace *work, int species, int type, Ball ball, const
         energies[k] += wall_repulsion(rules, species, type, points_get(trials, k));
     const Points *near = find_atoms(work, ball);
     for (uint32_t n = 0; rules->atom_count > 0 && n < near->count; n++) {
-        const Pairing pairing = {NULL, pairs[near->molecule[n] & KIND_MASK], trials};
+        const Pairing pairing = {.terms = pairs[near->molecule[n] & KIND_MASK], .sites = trials};
         work->loops->repel(work->rules, &pairing, work->space.metric, points_get(near, n),
                            energies);
     }

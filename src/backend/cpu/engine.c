@@ -272,10 +272,11 @@ static bool cpu_energy_changes(Engine *base, int chain, const Proposal *proposal
     const Configuration *configuration = &engine->chains[chain].configuration;
     for (size_t k = 0; k < count; k++) {
         uint32_t molecule = proposals[k].molecule;
-        Body from = workspace_body(work, molecule);
-        Body to =
-            workspace_place(work, configuration->species[molecule], proposals[k].position,
-                            proposals[k].orientation, configuration_arms(configuration, molecule));
+        Body from;
+        workspace_body(work, molecule, &from);
+        Body to;
+        workspace_place(work, configuration->species[molecule], proposals[k].position,
+                        proposals[k].orientation, configuration_arms(configuration, molecule), &to);
         Share *row = cpu_ewald_row(work, 0);
         cpu_ewald_fill_row(work, &from, &to, row);
         const Change pairs = cpu_move_change(work, molecule, &from, &to, ALL_SITES);

@@ -40,7 +40,8 @@ static void fill(Workspace *work, Spectrum *spectrum, Box box, const Space *spac
     do {
         memset(spectrum->factors, 0, size);
         for (uint32_t i = member->rank; i < work->configuration->count; i += member->size) {
-            Body body = workspace_body_in(work, i, space);
+            Body body;
+            workspace_body_in(work, i, space, &body);
             work->loops->add_shares(spectrum, &body, 1, spectrum->factors);
         }
     } while (!member_pool(member, spectrum->factors, size, add_factors));
@@ -160,7 +161,8 @@ void cpu_ewald_measure_molecules(const Workspace *work, RawSample *raw) {
     if (!work->ewald || !work->offsets || work->rules->has_adsorbent)
         return;
     for (uint32_t i = work->member.rank; i < work->configuration->count; i += work->member.size) {
-        Body body = workspace_body(work, i);
+        Body body;
+        workspace_body(work, i, &body);
         int64_t virial[3] = {0};
         work->loops->add_body_virial(work->ewald->present, work->space.inverse, &body,
                                      workspace_offsets(work, i), virial);

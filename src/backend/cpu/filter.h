@@ -9,15 +9,82 @@
 #include <immintrin.h>
 #endif
 
+/* A ball in 16 bits, of which a vector holds twice as many. Each difference of rough positions is
+ * multiplied by a scale over 2^15 and rounded, and a point passes if its r^2 is within the limit.
+ */
+typedef struct {
+    uint16_t centre[3];
+    int16_t scale[6]; /* a Metric's steps, and then its tilts */
+    uint16_t limit;
+} Sieve;
+
+#if defined(__AVX2__)
+
+/* The first four words of two records. */
+PORTABLE __m256i load_records(const char *records, size_t stride, uint32_t low, uint32_t high) {
+    return _mm256_loadu2_m128i((const __m128i *)(records + high * stride),
+                               (const __m128i *)(records + low * stride));
+}
+
+#endif
+
 #if defined(__AVX512F__)
 
-enum { LANES = 16 };
+enum { LANES = 16, ROUGH_LANES = 32 };
+
+PORTABLE uint32_t lanes_in_sieve(const CellList *list, size_t slot, Sieve sieve, bool tilted) {
+    __m512i steps[3], r2 = _mm512_loadu_si512(list->hidden + slot);
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = _mm512_sub_epi16(_mm512_set1_epi16((int16_t)sieve.centre[axis]),
+                                       _mm512_loadu_si512(list->rough[axis] + slot));
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        __m512i d = _mm512_mulhrs_epi16(steps[axis], _mm512_set1_epi16(sieve.scale[axis]));
+        for (int later = axis + 1; tilted && later < 3; later++)
+            d = _mm512_add_epi16(
+                d, _mm512_mulhrs_epi16(steps[later],
+                                       _mm512_set1_epi16(sieve.scale[2 + axis + later])));
+        r2 = _mm512_adds_epu16(r2, _mm512_mullo_epi16(d, d));
+    }
+    return _mm512_cmple_epu16_mask(r2, _mm512_set1_epi16((int16_t)sieve.limit));
+}
+
+PORTABLE uint32_t *keep_slots(uint32_t *to, uint32_t first, uint32_t keep) {
+    __m512i slots =
+        _mm512_add_epi32(_mm512_set1_epi32((int)first),
+                         _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    for (int half = 0; half < 2; half++, keep >>= LANES) {
+        _mm512_storeu_si512(to, _mm512_mask_compress_epi32(slots, (__mmask16)keep, slots));
+        to += __builtin_popcount(keep & 0xffff);
+        slots = _mm512_add_epi32(slots, _mm512_set1_epi32(LANES));
+    }
+    return to;
+}
+
+PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *indexes,
+                           bool with_molecules, const Points *to, size_t k) {
+    __m512i rows[4];
+    for (int r = 0; r < 4; r++)
+        rows[r] = _mm512_inserti64x4(
+            _mm512_castsi256_si512(load_records(records, stride, indexes[r], indexes[r + 4])),
+            load_records(records, stride, indexes[r + 8], indexes[r + 12]), 1);
+    const __m512i xy[2] = {_mm512_unpacklo_epi32(rows[0], rows[1]),
+                           _mm512_unpacklo_epi32(rows[2], rows[3])},
+                  zw[2] = {_mm512_unpackhi_epi32(rows[0], rows[1]),
+                           _mm512_unpackhi_epi32(rows[2], rows[3])};
+    _mm512_storeu_si512(to->at[0] + k, _mm512_unpacklo_epi64(xy[0], xy[1]));
+    _mm512_storeu_si512(to->at[1] + k, _mm512_unpackhi_epi64(xy[0], xy[1]));
+    _mm512_storeu_si512(to->at[2] + k, _mm512_unpacklo_epi64(zw[0], zw[1]));
+    if (with_molecules)
+        _mm512_storeu_si512(to->molecule + k, _mm512_unpackhi_epi64(zw[0], zw[1]));
+}
 
 PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
     __m512 steps[3], r2 = _mm512_setzero_ps();
     for (int axis = 0; axis < 3; axis++)
         steps[axis] = _mm512_cvtepi32_ps(_mm512_sub_epi32(
             _mm512_loadu_si512(all->at[axis] + k), _mm512_set1_epi32((int)ball.centre.at[axis])));
+    UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         __m512 d = _mm512_mul_ps(steps[axis], _mm512_set1_ps(metric.step[axis]));
         for (int later = axis + 1; metric.is_tilted && later < 3; later++)
@@ -38,12 +105,23 @@ PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32(words, (__mmask16)keep, words));
 }
 
+PORTABLE int keep_below(float *to, const float *from, float limit) {
+    const __m512 values = _mm512_loadu_ps(from);
+    const __mmask16 keep = _mm512_cmp_ps_mask(values, _mm512_set1_ps(limit), _CMP_LT_OQ);
+    _mm512_storeu_ps(to, _mm512_mask_compress_ps(values, keep, values));
+    return __builtin_popcount(keep);
+}
+
 #elif defined(__AVX2__)
 
-enum { LANES = 8 };
+enum { LANES = 8, ROUGH_LANES = 16 };
 
-PORTABLE __m256i load_words(const uint32_t *words) {
+PORTABLE __m256i load_words(const void *words) {
     return _mm256_loadu_si256((const __m256i *)words);
+}
+
+PORTABLE void store_words(uint32_t *to, __m256i words) {
+    _mm256_storeu_si256((__m256i *)to, words);
 }
 
 PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
@@ -51,6 +129,7 @@ PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball
     for (int axis = 0; axis < 3; axis++)
         steps[axis] = _mm256_cvtepi32_ps(_mm256_sub_epi32(
             load_words(all->at[axis] + k), _mm256_set1_epi32((int)ball.centre.at[axis])));
+    UNROLLED
     for (int axis = 0; axis < 3; axis++) {
         __m256 d = _mm256_mul_ps(steps[axis], _mm256_set1_ps(metric.step[axis]));
         for (int later = axis + 1; metric.is_tilted && later < 3; later++)
@@ -68,25 +147,115 @@ PORTABLE uint32_t lanes_equal(const uint32_t *words, uint32_t mask, uint32_t val
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(equal));
 }
 
+/* For each mask, the numbers of its lanes in a byte each; pext would be slow on older AMD cores. */
+#define LANE(mask, k)                                                                              \
+    ((uint64_t)((mask) >> (k)&1) * (k) << 8 * __builtin_popcount((mask) % (1 << (k))))
+#define LANES_1(m)                                                                                 \
+    (LANE(m, 1) | LANE(m, 2) | LANE(m, 3) | LANE(m, 4) | LANE(m, 5) | LANE(m, 6) | LANE(m, 7))
+#define LANES_4(m) LANES_1(m), LANES_1((m) + 1), LANES_1((m) + 2), LANES_1((m) + 3)
+#define LANES_16(m) LANES_4(m), LANES_4((m) + 4), LANES_4((m) + 8), LANES_4((m) + 12)
+#define LANES_64(m) LANES_16(m), LANES_16((m) + 16), LANES_16((m) + 32), LANES_16((m) + 48)
+
 /* The numbers of the lanes set in `keep`, in order. */
 PORTABLE __m256i kept_lanes(uint32_t keep) {
-    /* One byte for each set bit of a nibble; pext would be slow on older AMD cores. */
-    static const uint32_t lanes[16] = {0,      0,        0x01,     0x0100,    0x02,   0x0200,
-                                       0x0201, 0x020100, 0x03,     0x0300,    0x0301, 0x030100,
-                                       0x0302, 0x030200, 0x030201, 0x03020100};
-    uint64_t upper = lanes[keep >> 4] + 0x04040404u;
-    uint64_t packed = lanes[keep & 15] | upper << 8 * __builtin_popcount(keep & 15);
-    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((int64_t)packed));
+    static const uint64_t lanes[256] = {LANES_64(0), LANES_64(64), LANES_64(128), LANES_64(192)};
+    return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&lanes[keep]));
 }
 
 PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
-    _mm256_storeu_si256((__m256i *)to,
-                        _mm256_permutevar8x32_epi32(load_words(from), kept_lanes(keep)));
+    store_words(to, _mm256_permutevar8x32_epi32(load_words(from), kept_lanes(keep)));
+}
+
+PORTABLE uint32_t lanes_in_sieve(const CellList *list, size_t slot, Sieve sieve, bool tilted) {
+    __m256i steps[3], r2 = load_words(list->hidden + slot);
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = _mm256_sub_epi16(_mm256_set1_epi16((int16_t)sieve.centre[axis]),
+                                       load_words(list->rough[axis] + slot));
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        __m256i d = _mm256_mulhrs_epi16(steps[axis], _mm256_set1_epi16(sieve.scale[axis]));
+        for (int later = axis + 1; tilted && later < 3; later++)
+            d = _mm256_add_epi16(
+                d, _mm256_mulhrs_epi16(steps[later],
+                                       _mm256_set1_epi16(sieve.scale[2 + axis + later])));
+        r2 = _mm256_adds_epu16(r2, _mm256_mullo_epi16(d, d));
+    }
+    const __m256i passes =
+        _mm256_cmpeq_epi16(_mm256_min_epu16(r2, _mm256_set1_epi16((int16_t)sieve.limit)), r2);
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm256_castsi256_si128(passes), _mm256_extracti128_si256(passes, 1)));
+}
+
+PORTABLE uint32_t *keep_slots(uint32_t *to, uint32_t first, uint32_t keep) {
+    __m256i slots = _mm256_set1_epi32((int)first);
+    for (int half = 0; half < 2; half++, keep >>= LANES) {
+        store_words(to, _mm256_add_epi32(slots, kept_lanes(keep & 0xff)));
+        to += __builtin_popcount(keep & 0xff);
+        slots = _mm256_add_epi32(slots, _mm256_set1_epi32(LANES));
+    }
+    return to;
+}
+
+PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *indexes,
+                           bool with_molecules, const Points *to, size_t k) {
+    __m256i rows[4];
+    for (int r = 0; r < 4; r++)
+        rows[r] = load_records(records, stride, indexes[r], indexes[r + 4]);
+    const __m256i xy[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
+                           _mm256_unpacklo_epi32(rows[2], rows[3])},
+                  zw[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
+                           _mm256_unpackhi_epi32(rows[2], rows[3])};
+    store_words(to->at[0] + k, _mm256_unpacklo_epi64(xy[0], xy[1]));
+    store_words(to->at[1] + k, _mm256_unpackhi_epi64(xy[0], xy[1]));
+    store_words(to->at[2] + k, _mm256_unpacklo_epi64(zw[0], zw[1]));
+    if (with_molecules)
+        store_words(to->molecule + k, _mm256_unpackhi_epi64(zw[0], zw[1]));
+}
+
+PORTABLE int keep_below(float *to, const float *from, float limit) {
+    const __m256 values = _mm256_loadu_ps(from);
+    const uint32_t keep =
+        (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(values, _mm256_set1_ps(limit), _CMP_LT_OQ));
+    _mm256_storeu_ps(to, _mm256_permutevar8x32_ps(values, kept_lanes(keep)));
+    return __builtin_popcount(keep);
 }
 
 #else
 
-enum { LANES = 1 };
+enum { LANES = 1, ROUGH_LANES = 1 };
+
+PORTABLE int32_t scaled(int16_t steps, int16_t scale) {
+    return (steps * scale + 0x4000) >> 15;
+}
+
+PORTABLE uint32_t lanes_in_sieve(const CellList *list, size_t slot, Sieve sieve, bool tilted) {
+    int16_t steps[3];
+    int64_t r2 = list->hidden[slot];
+    for (int axis = 0; axis < 3; axis++)
+        steps[axis] = (int16_t)(sieve.centre[axis] - list->rough[axis][slot]);
+    UNROLLED
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t d = scaled(steps[axis], sieve.scale[axis]);
+        for (int later = axis + 1; tilted && later < 3; later++)
+            d += scaled(steps[later], sieve.scale[2 + axis + later]);
+        r2 += d * d;
+    }
+    return r2 <= sieve.limit;
+}
+
+PORTABLE uint32_t *keep_slots(uint32_t *to, uint32_t first, uint32_t keep) {
+    *to = first;
+    return to + keep;
+}
+
+PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *indexes,
+                           bool with_molecules, const Points *to, size_t k) {
+    const uint32_t *words = (const uint32_t *)(records + *indexes * stride);
+    for (int axis = 0; axis < 3; axis++)
+        to->at[axis][k] = words[axis];
+    if (with_molecules)
+        to->molecule[k] = words[3];
+}
 
 PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
     return separation(metric, points_get(all, k), ball.centre).r2 < ball.radius * ball.radius;
@@ -101,10 +270,19 @@ PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
     *to = *from;
 }
 
+PORTABLE int keep_below(float *to, const float *from, float limit) {
+    *to = *from;
+    return *from < limit;
+}
+
 #endif
 
+PORTABLE uint32_t first_lanes(size_t count, size_t most) {
+    return (uint32_t)((UINT64_C(1) << (count < most ? count : most)) - 1);
+}
+
 PORTABLE uint32_t lanes_before(size_t k, size_t end) {
-    return (1u << (end - k < LANES ? end - k : LANES)) - 1;
+    return first_lanes(end - k, LANES);
 }
 
 /* Appends the kept points, and their molecules if `with_molecules`. */

@@ -3,12 +3,11 @@
 #define PAIRMC_BACKEND_CPU_LOOPS_H
 
 #include "backend/backend.h"
+#include "backend/cpu/cell_list.h"
 #include "chain/adsorbent.h"
 
 /* Loops read and write whole vectors, so every array has this much room past its end. */
 enum { VECTOR_PADDING = 16, TRIAL_BATCH = 16 };
-
-#define NO_MOLECULE UINT32_MAX
 
 /* Points as one array for each axis. */
 typedef struct {
@@ -33,18 +32,12 @@ typedef struct {
     int64_t own[MAX_SPECIES]; /* see own_energy */
 } Spectrum;
 
-/* Molecules sorted by cell. */
-typedef struct {
-    Cells cells;
-    Points centres;
-    uint32_t *first_slot;
-} CellList;
-
 /* Sites of one type, and one site of another molecule that they are measured from. */
 typedef struct {
     const Potential *potential;
     PairTerms terms;
     const Points *sites;
+    bool has_many_beyond; /* the cutoff, so that it pays to drop those first */
 } Pairing;
 
 typedef struct {
@@ -55,17 +48,21 @@ typedef struct {
 typedef struct {
     /* The trials of TRIAL_BATCH molecules, from `first` on. */
     void (*draw)(Stream stream, uint64_t sweep, uint32_t first, DrawBatch *batch);
-    /* Finds the centres in a ball, from `first_slot` on, apart from molecule `skipped`. */
-    void (*find)(const CellList *list, const Space *space, Ball ball, uint32_t first_slot,
-                 uint32_t skipped, Points *found);
+    /* Finds the shown centres in a ball, from `first_slot` on, and some that are just outside. */
+    void (*find)(const CellList *list, const Space *space, const Ball *ball, uint32_t first_slot,
+                 Points *found);
     /* A bit for each of at most 32 points that is in a ball. */
     uint32_t (*near)(const Points *points, const Space *space, Ball ball);
-    /* Splits atoms by species. Their `molecule` entries are used up. */
-    void (*group)(Points *atoms, const uint8_t *species, int species_count, Points *groups);
-    /* What moving the site from `from` to `to` changes. */
-    Change (*move)(const Pairing *pairing, const Space *space, Position from, Position to);
-    /* What adding the site changes. */
-    Change (*insert)(const Pairing *pairing, const Space *space, Position site);
+    /* Keeps the points whose entry in `species` is the wanted one. */
+    void (*pick_species)(const Points *molecules, const uint32_t *species, uint32_t wanted,
+                         Points *picked);
+    /* Appends sites[stride m] to the group for each of the molecules m, and to any `offsets` its
+     * offset from the centre. */
+    void (*gather)(const Position *sites, int stride, const Points *molecules, Points *group,
+                   Points *offsets);
+    /* What moving some `sites` of a body changes; without `from`, what adding them does. */
+    Change (*change)(const Pairing *pairing, const Space *space, const Body *from, const Body *to,
+                     uint32_t sites);
     /* Adds what one site gives each of the `pairing`'s, as the guide of growth sees it. */
     void (*repel)(const Rules *rules, const Pairing *pairing, Metric metric, Position site,
                   int64_t *energies);

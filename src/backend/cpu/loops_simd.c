@@ -1,7 +1,6 @@
-#include "backend/cpu/filter.h"
+#include "backend/cpu/search.h"
 
-/* Runs are listed before any is filtered, so that their arithmetic overlaps. */
-enum { RUNS_AT_ONCE = 64, WAVES_AT_ONCE = 256 };
+enum { PAIRS_AT_ONCE = 512, WAVES_AT_ONCE = 256 };
 
 /* Stands in for the distance to a lane past the end: beyond any cutoff, yet in reciprocal's range.
  */
@@ -14,44 +13,13 @@ static void draw(Stream stream, uint64_t sweep, uint32_t first, DrawBatch *batch
         batch->allowance[k] = (float)trial_allowance(batch->draw[k]);
 }
 
-PORTABLE void find_loop(const CellList *list, Metric metric, Ball ball, uint32_t first_slot,
-                        uint32_t skipped, Points *found) {
-    const Points all = list->centres;
-    Points kept = *found;
-    kept.count = 0;
-    Stencil stencil = stencil_of(&list->cells, ball.radius);
-    for (int j = 0, k = 0; k < stencil.span[1];) {
-        uint32_t begin[RUNS_AT_ONCE], end[RUNS_AT_ONCE];
-        int listed = 0;
-        while (k < stencil.span[1] && listed + 2 <= RUNS_AT_ONCE) {
-            Runs runs =
-                stencil_runs(&stencil, list->first_slot, ball, stencil_side(&stencil, 0, ball, j),
-                             stencil_side(&stencil, 1, ball, k), true);
-            for (int part = 0; part < 2; part++) {
-                begin[listed] = runs.begin[part] > first_slot ? runs.begin[part] : first_slot;
-                end[listed] = runs.end[part];
-                listed += begin[listed] < end[listed];
-            }
-            if (++j == stencil.span[0])
-                j = 0, k++;
-        }
-        for (int run = 0; run < listed; run++)
-            for (size_t slot = begin[run]; slot < end[run]; slot += LANES)
-                keep_points(&all, slot,
-                            lanes_in_ball(&all, slot, metric, ball) & lanes_before(slot, end[run]) &
-                                ~lanes_equal(all.molecule + slot, UINT32_MAX, skipped),
-                            true, &kept);
-    }
-    found->count = kept.count;
-}
-
-static void find(const CellList *list, const Space *space, Ball ball, uint32_t first_slot,
-                 uint32_t skipped, Points *found) {
-    Metric metric = *space_ball_metric(space, ball.radius);
-    if (metric.is_tilted)
-        find_loop(list, metric_with_tilt(metric, true), ball, first_slot, skipped, found);
+static void find(const CellList *list, const Space *space, const Ball *ball, uint32_t first_slot,
+                 Points *found) {
+    const Metric *metric = space_ball_metric(space, ball->radius);
+    if (metric->is_tilted)
+        search(list, metric, *ball, first_slot, found, true);
     else
-        find_loop(list, metric_with_tilt(metric, false), ball, first_slot, skipped, found);
+        search(list, metric, *ball, first_slot, found, false);
 }
 
 static uint32_t near(const Points *points, const Space *space, Ball ball) {
@@ -62,20 +30,27 @@ static uint32_t near(const Points *points, const Space *space, Ball ball) {
     return inside;
 }
 
-static void group(Points *atoms, const uint8_t *species, int species_count, Points *groups) {
-    const Points all = *atoms;
-    for (uint32_t k = 0; k < all.count; k++)
-        all.molecule[k] = species[all.molecule[k]];
-    for (int s = 0; s < species_count; s++) {
-        Points kept = groups[s];
-        kept.count = 0;
-        for (size_t k = 0; k < all.count; k += LANES)
-            keep_points(&all, k,
-                        lanes_equal(all.molecule + k, UINT32_MAX, (uint32_t)s) &
-                            lanes_before(k, all.count),
-                        false, &kept);
-        groups[s].count = kept.count;
-    }
+static void pick_species(const Points *molecules, const uint32_t *species, uint32_t wanted,
+                         Points *picked) {
+    const Points all = *molecules;
+    Points kept = *picked;
+    kept.count = 0;
+    for (size_t k = 0; k < all.count; k += LANES)
+        keep_points(&all, k,
+                    lanes_equal(species + k, UINT32_MAX, wanted) & lanes_before(k, all.count),
+                    picked->molecule, &kept);
+    picked->count = kept.count;
+}
+
+static void gather(const Position *sites, int stride, const Points *molecules, Points *group,
+                   Points *offsets) {
+    const Points centres = *molecules, to = *group;
+    gather_points(sites, (size_t)stride * sizeof *sites, centres.molecule, centres.count, false, to,
+                  to.count);
+    for (int axis = 0; offsets && axis < 3; axis++)
+        for (size_t k = 0; k < centres.count; k++)
+            offsets->at[axis][to.count + k] = to.at[axis][to.count + k] - centres.at[axis][k];
+    group->count += centres.count;
 }
 
 static void pick(const Points *atoms, uint32_t kind, Points *picked) {
@@ -89,60 +64,128 @@ static void pick(const Points *atoms, uint32_t kind, Points *picked) {
     picked->count = kept.count;
 }
 
+PORTABLE size_t in_whole_vectors(int count) {
+    return ((size_t)count + LANES - 1) / LANES * LANES;
+}
+
 PORTABLE int whole_vectors(const Points *points) {
     return (int)(points->count + LANES - 1) / LANES * LANES;
 }
 
+/* A test of k would make GCC split the loop there, and finish it a lane at a time. */
 PORTABLE float distance2(Metric metric, Position site, const Points *sites, int k) {
     float r2 = separation(metric, site, points_get(sites, (size_t)k)).r2;
-    return k < (int)sites->count ? r2 : FAR_AWAY2;
+    float least = (float)(k + 1 - (int)sites->count) * FAR_AWAY2;
+    return r2 > least ? r2 : least;
 }
 
-PORTABLE Change change_loop(const Pairing *pairing, const Space *space, Position from, Position to,
-                            bool is_move, bool tilted, PairPath path, bool coulomb) {
-    const Metric metric = metric_with_tilt(space->metric, tilted);
-    const Screening screening = space->screening;
-    const Potential potential = *pairing->potential;
-    const PairTerms terms = pairing->terms;
-    const Points sites = *pairing->sites;
-    /* Two plain sums: compilers do not vectorise one that both adds and subtracts. */
-    int64_t gained = 0, lost = 0;
-    int32_t entered = 0, left = 0;
-    for (int k = 0; k < whole_vectors(&sites); k++) {
-        float after = distance2(metric, to, &sites, k);
-        gained += pair_energy(&potential, screening, terms, after, path, coulomb);
-        entered += pair_overlaps(&potential, terms, after, path);
-        if (is_move) {
-            float before = distance2(metric, from, &sites, k);
-            lost += pair_energy(&potential, screening, terms, before, path, coulomb);
-            left += pair_overlaps(&potential, terms, before, path);
-        }
+/* Squared distances that await their energies. */
+typedef struct {
+    _Alignas(64) float r2[PAIRS_AT_ONCE + VECTOR_PADDING];
+    int count;
+} Distances;
+
+PORTABLE void add_distances(Metric metric, Position site, Points others, int first, int count,
+                            Distances *distances) {
+    float *r2 = distances->r2 + distances->count;
+    for (size_t k = 0; k < in_whole_vectors(count); k++)
+        r2[k] = separation(metric, site, points_get(&others, (size_t)first + k)).r2;
+    distances->count += count;
+}
+
+PORTABLE void fill_last_vector(Distances *distances) {
+    for (int k = 0; k < LANES; k++)
+        distances->r2[distances->count + k] = FAR_AWAY2;
+}
+
+PORTABLE void keep_within(Distances *distances, float range2) {
+    fill_last_vector(distances);
+    float *r2 = distances->r2;
+    int kept = 0;
+    for (int k = 0, count = distances->count; k < count; k += LANES)
+        kept += keep_below(r2 + kept, r2 + k, range2);
+    distances->count = kept;
+}
+
+PORTABLE Change energy_loop(const Pairing *pairing, const Space *space, const Distances *distances,
+                            PairPath path, bool coulomb) {
+    Change sum = {0, 0};
+    for (size_t k = 0; k < in_whole_vectors(distances->count); k++) {
+        const float r2 = distances->r2[k];
+        sum.energy +=
+            pair_energy(pairing->potential, space->screening, pairing->terms, r2, path, coulomb);
+        sum.overlaps += pair_overlaps(pairing->potential, pairing->terms, r2, path);
     }
-    return (Change){gained - lost, entered - left};
+    return sum;
+}
+
+PORTABLE bool are_bare(const Pairing *pairing, const Distances *distances) {
+    if (!pair_is_bare(pairing->potential, pairing->terms, FAR_AWAY2))
+        return false;
+    int others = 0;
+    for (size_t k = 0; k < in_whole_vectors(distances->count); k++)
+        others += !pair_is_bare(pairing->potential, pairing->terms, distances->r2[k]);
+    return others == 0;
+}
+
+PORTABLE Change bare_loop(const Pairing *pairing, const Space *space, const Distances *distances) {
+    Change sum = {0, 0};
+    for (size_t k = 0; k < in_whole_vectors(distances->count); k++)
+        sum.energy += bare_pair_energy(pairing->potential, space->screening, pairing->terms.charge,
+                                       distances->r2[k]);
+    return sum;
 }
 
 /* Each call has constant flags, and so becomes a loop of its own. */
-PORTABLE Change change_by_kind(const Pairing *pairing, const Space *space, Position from,
-                               Position to, bool is_move, bool tilted) {
-    if (!pairing->potential->is_extended)
-        return change_loop(pairing, space, from, to, is_move, tilted, PATH_PLAIN, false);
-    if (pairing->potential->cubics)
-        return pairing->terms.charge == 0
-                   ? change_loop(pairing, space, from, to, is_move, tilted, PATH_SPLINED, false)
-                   : change_loop(pairing, space, from, to, is_move, true, PATH_SPLINED, true);
-    if (pairing->terms.charge == 0)
-        return change_loop(pairing, space, from, to, is_move, tilted, PATH_EXTENDED, false);
-    return change_loop(pairing, space, from, to, is_move, tilted, PATH_EXTENDED, true);
+PORTABLE Change energy_of(const Pairing *pairing, const Space *space, Distances *distances) {
+    const Potential *potential = pairing->potential;
+    const bool coulomb = pairing->terms.charge != 0;
+    if (pairing->has_many_beyond)
+        keep_within(distances, greater(greater(pairing->terms.cutoff2, potential->overlap2),
+                                       coulomb ? space->screening.cutoff2 : 0));
+    fill_last_vector(distances);
+    if (!potential->is_extended)
+        return energy_loop(pairing, space, distances, PATH_PLAIN, false);
+    if (are_bare(pairing, distances))
+        return bare_loop(pairing, space, distances);
+    if (potential->cubics)
+        return coulomb ? energy_loop(pairing, space, distances, PATH_SPLINED, true)
+                       : energy_loop(pairing, space, distances, PATH_SPLINED, false);
+    return coulomb ? energy_loop(pairing, space, distances, PATH_EXTENDED, true)
+                   : energy_loop(pairing, space, distances, PATH_EXTENDED, false);
 }
 
-static Change move(const Pairing *pairing, const Space *space, Position from, Position to) {
-    return space->metric.is_tilted ? change_by_kind(pairing, space, from, to, true, true)
-                                   : change_by_kind(pairing, space, from, to, true, false);
+/* Of the body's `sites` with the pairing's. */
+static Change sum_pairs(const Pairing *pairing, const Space *space, const Body *body,
+                        uint32_t sites) {
+    const int others = (int)pairing->sites->count;
+    Change sum = {0, 0};
+    Distances distances;
+    distances.count = 0;
+    for (int first = 0; sites;) {
+        const Position site = body->site[__builtin_ctz(sites)];
+        const int count = fewer(others - first, PAIRS_AT_ONCE - distances.count);
+        if (space->metric.is_tilted)
+            add_distances(metric_with_tilt(space->metric, true), site, *pairing->sites, first,
+                          count, &distances);
+        else
+            add_distances(metric_with_tilt(space->metric, false), site, *pairing->sites, first,
+                          count, &distances);
+        first += count;
+        if (first == others)
+            first = 0, sites &= sites - 1;
+        if (!sites || distances.count == PAIRS_AT_ONCE) {
+            sum = change_plus(sum, energy_of(pairing, space, &distances));
+            distances.count = 0;
+        }
+    }
+    return sum;
 }
 
-static Change insert(const Pairing *pairing, const Space *space, Position site) {
-    return space->metric.is_tilted ? change_by_kind(pairing, space, site, site, false, true)
-                                   : change_by_kind(pairing, space, site, site, false, false);
+static Change change(const Pairing *pairing, const Space *space, const Body *from, const Body *to,
+                     uint32_t sites) {
+    const Change gained = sum_pairs(pairing, space, to, sites);
+    return from ? change_minus(gained, sum_pairs(pairing, space, from, sites)) : gained;
 }
 
 static void repel(const Rules *rules, const Pairing *pairing, Metric metric, Position site,
@@ -180,58 +223,78 @@ static Change bind(const Pairing *pairing, const Space *space, Position site) {
                                            : bind_loop(pairing, space, site, PATH_PLAIN, false);
 }
 
-PORTABLE void measure_loop(const Pairing *pairing, const Space *space, PairStep step, Position site,
-                           Position offset, const Points *offsets, int64_t sums[SUM_COUNT],
-                           bool has_offsets, bool tilted, PairPath path) {
-    const Metric metric = metric_with_tilt(space->metric, tilted);
-    const Screening screening = space->screening;
-    const Potential potential = *pairing->potential;
-    const PairTerms terms = pairing->terms;
-    const Points sites = *pairing->sites, arms = has_offsets ? *offsets : sites;
-    int64_t energy = 0, virial[3] = {0}, impulsive[3] = {0};
-    int32_t capped = 0, overlaps = 0;
-    for (int k = 0; k < whole_vectors(&sites); k++) {
-        Separation apart = separation(metric, site, points_get(&sites, (size_t)k));
-        float r2 = distance2(metric, site, &sites, k);
-        float force = pair_force(&potential, screening, terms, r2, path, path != PATH_PLAIN);
-        if (path == PATH_SPLINED)
-            force += pair_contact(terms, step, r2);
-        float impulse = pair_impulse(terms, step, r2);
-        energy += pair_energy(&potential, screening, terms, r2, path, path != PATH_PLAIN);
-        Position lever = {{offset.at[0] - arms.at[0][k], offset.at[1] - arms.at[1][k],
-                           offset.at[2] - arms.at[2][k]}};
-        Offset centres = centre_separation(metric, apart, lever);
-        UNROLLED
-        for (int axis = 0; axis < 3; axis++) {
-            float d = apart.d[axis], centre_d = has_offsets ? centres.d[axis] : d;
-            virial[axis] += virial_term(force, d, centre_d);
-            impulsive[axis] += virial_term(impulse, d, centre_d);
-        }
-        capped += pair_is_capped(terms, r2);
-        overlaps += pair_overlaps(&potential, terms, r2, path);
-    }
-    sums[SUM_ENERGY] += energy;
-    sums[SUM_CAPPED] += capped;
-    sums[SUM_OVERLAPS] += overlaps;
-    UNROLLED
+/* Of some pairs: how far apart their sites are along each axis, and their centres. */
+typedef struct {
+    _Alignas(64) float sites[3][PAIRS_AT_ONCE], centres[3][PAIRS_AT_ONCE];
+} Spans;
+
+PORTABLE void add_virials(const float *forces, const Spans *spans, size_t count, int64_t *sums) {
     for (int axis = 0; axis < 3; axis++) {
-        sums[SUM_VIRIAL + axis] += virial[axis];
-        sums[SUM_IMPULSIVE + axis] += impulsive[axis];
+        int64_t sum = 0;
+        for (size_t k = 0; k < count; k++)
+            sum += virial_term(forces[k], spans->sites[axis][k], spans->centres[axis][k]);
+        sums[axis] += sum;
     }
+}
+
+PORTABLE void force_loop(const Pairing *pairing, const Space *space, PairStep step, const float *r2,
+                         size_t count, float *restrict forces, PairPath path) {
+    for (size_t k = 0; k < count; k++) {
+        forces[k] = pair_force(pairing->potential, space->screening, pairing->terms, r2[k], path,
+                               path != PATH_PLAIN);
+        if (path == PATH_SPLINED)
+            forces[k] += pair_contact(pairing->terms, step, r2[k]);
+    }
+}
+
+static void measure_distances(const Pairing *pairing, const Space *space, PairStep step,
+                              Distances *distances, const Spans *spans, int64_t sums[SUM_COUNT]) {
+    const size_t count = in_whole_vectors(distances->count);
+    const float *r2 = distances->r2;
+    _Alignas(64) float forces[PAIRS_AT_ONCE];
+    fill_last_vector(distances);
+    if (pairing->potential->cubics)
+        force_loop(pairing, space, step, r2, count, forces, PATH_SPLINED);
+    else if (pairing->potential->is_extended)
+        force_loop(pairing, space, step, r2, count, forces, PATH_EXTENDED);
+    else
+        force_loop(pairing, space, step, r2, count, forces, PATH_PLAIN);
+    add_virials(forces, spans, count, sums + SUM_VIRIAL);
+    if (step.weight != 0) {
+        for (size_t k = 0; k < count; k++)
+            forces[k] = pair_impulse(pairing->terms, step, r2[k]);
+        add_virials(forces, spans, count, sums + SUM_IMPULSIVE);
+    }
+    int32_t capped = 0;
+    for (size_t k = 0; k < count; k++)
+        capped += pair_is_capped(pairing->terms, r2[k]);
+    const Change total = energy_of(pairing, space, distances);
+    sums[SUM_CAPPED] += capped;
+    sums[SUM_ENERGY] += total.energy;
+    sums[SUM_OVERLAPS] += total.overlaps;
 }
 
 static void measure(const Pairing *pairing, const Space *space, PairStep step, Position site,
                     Position offset, const Points *offsets, int64_t sums[SUM_COUNT]) {
-    if (pairing->potential->cubics && offsets)
-        measure_loop(pairing, space, step, site, offset, offsets, sums, true, true, PATH_SPLINED);
-    else if (pairing->potential->cubics)
-        measure_loop(pairing, space, step, site, offset, NULL, sums, false, true, PATH_SPLINED);
-    else if (offsets)
-        measure_loop(pairing, space, step, site, offset, offsets, sums, true, true, PATH_EXTENDED);
-    else if (pairing->potential->is_extended || space->metric.is_tilted)
-        measure_loop(pairing, space, step, site, offset, NULL, sums, false, true, PATH_EXTENDED);
-    else
-        measure_loop(pairing, space, step, site, offset, NULL, sums, false, false, PATH_PLAIN);
+    const Metric metric = metric_with_tilt(space->metric, true);
+    const Points sites = *pairing->sites, arms = offsets ? *offsets : sites;
+    for (size_t first = 0; first < sites.count; first += PAIRS_AT_ONCE) {
+        Distances distances;
+        Spans spans;
+        distances.count = fewer((int)(sites.count - first), PAIRS_AT_ONCE);
+        for (size_t k = 0; k < in_whole_vectors(distances.count); k++) {
+            const Separation apart = separation(metric, site, points_get(&sites, first + k));
+            const Offset centres = centre_separation(
+                metric, apart, position_minus(offset, points_get(&arms, first + k)));
+            distances.r2[k] = apart.r2;
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++) {
+                spans.sites[axis][k] = apart.d[axis];
+                spans.centres[axis][k] = offsets ? centres.d[axis] : apart.d[axis];
+            }
+        }
+        measure_distances(pairing, space, step, &distances, &spans, sums);
+    }
 }
 
 static uint32_t count(const Points *points, Metric metric, Position site, float radius2) {
@@ -331,6 +394,6 @@ static void add_body_virial(const Spectrum *spectrum, Metric inverse, const Body
 #define SIMD_LEVEL baseline
 #endif
 
-const Loops LOOPS_OF(SIMD_LEVEL) = {draw,   find,      near,       group,          move,
-                                    insert, repel,     pick,       bind,           measure,
+const Loops LOOPS_OF(SIMD_LEVEL) = {draw,   find,      near,       pick_species,   gather,
+                                    change, repel,     pick,       bind,           measure,
                                     count,  histogram, add_shares, cost_of_shares, add_body_virial};

@@ -5,10 +5,9 @@
 #include "backend/cpu/shapes.h"
 
 /* Finds the molecules in later slots, so that each pair comes up once. */
-static Body find_later(Workspace *work, uint32_t slot, float range) {
-    Body body = workspace_body(work, work->list.centres.molecule[slot]);
-    workspace_find(work, workspace_ball(work, &body, range), slot + 1, NO_MOLECULE);
-    return body;
+static void find_later(Workspace *work, uint32_t slot, float range, Body *body) {
+    workspace_body(work, work->list.entries[slot].molecule, body);
+    workspace_find(work, workspace_ball(work, body, range), slot + 1);
 }
 
 static uint32_t count_found_neighbors(const Workspace *work, const Body *body) {
@@ -25,7 +24,8 @@ static uint32_t count_found_neighbors(const Workspace *work, const Body *body) {
 
 static void measure_pairs(Workspace *work, uint32_t slot, RawSample *raw) {
     const Rules *rules = work->rules;
-    Body body = find_later(work, slot, sample_range(rules, work->space.range));
+    Body body;
+    find_later(work, slot, sample_range(rules, work->space.range), &body);
     workspace_group(work, true);
     int64_t sums[SUM_COUNT] = {[SUM_NEIGHBORS] = count_found_neighbors(work, &body)};
     for (int k = 0; k < body.shape->site_count; k++) {
@@ -59,7 +59,8 @@ RawSample cpu_measure(Workspace *work) {
 
 static void tally_distances(Workspace *work, uint32_t slot, uint64_t *tallies) {
     const Rules *rules = work->rules;
-    Body body = find_later(work, slot, rules->rdf_range);
+    Body body;
+    find_later(work, slot, rules->rdf_range, &body);
     workspace_group(work, false);
     for (int k = 0; k < body.shape->site_count; k++) {
         for (int type = 0; type < rules->type_count; type++) {
@@ -72,8 +73,9 @@ static void tally_distances(Workspace *work, uint32_t slot, uint64_t *tallies) {
 
 static void tally_neighbors(Workspace *work, uint32_t molecule, uint64_t *tallies) {
     const Rules *rules = work->rules;
-    Body body = workspace_body(work, molecule);
-    workspace_find(work, workspace_ball(work, &body, rules->neighbor_radius), 0, molecule);
+    Body body;
+    workspace_body(work, molecule, &body);
+    workspace_find_others(work, workspace_ball(work, &body, rules->neighbor_radius), molecule);
     tallies[neighbor_tally(rules, count_found_neighbors(work, &body))]++;
 }
 
@@ -146,7 +148,7 @@ static void add_weights(Workspace *work, const Body *body, Change change, Baseli
         return;
     if (rules->has_adsorbent)
         change = change_plus(change, cpu_binding(work, body));
-    workspace_find(work, workspace_ball(work, body, work->space.range), 0, NO_MOLECULE);
+    workspace_find(work, workspace_ball(work, body, work->space.range), 0);
     workspace_group(work, false);
     change = cpu_ewald_insert(work, body, false,
                               change_plus(change, workspace_insert(work, body, &work->space)));
@@ -174,7 +176,8 @@ static void insert_one(Workspace *work, const ChainState *state, uint64_t done, 
     } else if (work->sites) {
         grower.orientation = insertion_orientation(state->stream, done, species, k);
     }
-    const Body body = workspace_place(work, species, grower.centre, grower.orientation, arms);
+    Body body;
+    workspace_place(work, species, grower.centre, grower.orientation, arms, &body);
     add_weights(work, &body, shape.inner, baseline, state->temperature, sum);
 }
 

@@ -4,26 +4,11 @@
 #include "backend/cpu/ewald.h"
 #include "backend/cpu/shapes.h"
 
-/* Against the grouped sites. */
-static Change change_of_pairs(const Workspace *work, const Body *from, const Body *to,
-                              uint32_t moved) {
-    Change change = {0, 0};
-    for (int k = 0; k < from->shape->site_count; k++) {
-        for (int type = 0; moved & site_bit(k) && type < work->rules->type_count; type++) {
-            const Pairing pairing = workspace_pairing(work, from, k, type);
-            if (pairing.sites->count > 0)
-                change = change_plus(
-                    change, work->loops->move(&pairing, &work->space, from->site[k], to->site[k]));
-        }
-    }
-    return change;
-}
-
 Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, const Body *to,
                        uint32_t moved) {
-    workspace_find(work, cpu_ball_of_move(work, from, to), 0, molecule);
+    workspace_find_others(work, cpu_ball_of_move(work, from, to), molecule);
     workspace_group(work, false);
-    const Change pairs = change_of_pairs(work, from, to, moved);
+    const Change pairs = workspace_change(work, &work->space, from, to, moved);
     if (!work->rules->has_adsorbent)
         return pairs;
     *work->bindings.of_trial = cpu_binding(work, to);
@@ -40,15 +25,6 @@ static void propose_pose(const Steps *steps, Draw draw, Trial *trial) {
         outcome->centre = position_add(outcome->centre, trial_shift(draw, steps));
 }
 
-/* A Body has room for far more sites than most molecules have. */
-static void copy_body(Body *copy, const Body *body) {
-    copy->shape = body->shape;
-    copy->centre = body->centre;
-    copy->site[0] = body->site[0];
-    for (int k = 1; k < body->shape->site_count; k++)
-        copy->site[k] = body->site[k];
-}
-
 bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
                    Share *waves, Trial *trial) {
     Workspace *work = box->work;
@@ -57,13 +33,12 @@ bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBat
     const float allowance = draws->allowance[molecule % TRIAL_BATCH],
                 temperature =
                     temperature_in_quanta(&work->rules->potential, box->state->temperature);
-    const Body from = workspace_body(work, molecule);
+    workspace_body(work, molecule, &trial->from);
     const Arm *arms = configuration_arms(configuration, molecule);
     MoveOutcome *outcome = &trial->outcome;
     *outcome = (MoveOutcome){.kind = MOVE_KINDS,
-                             .centre = from.centre,
+                             .centre = trial->from.centre,
                              .orientation = configuration_orientation(configuration, molecule)};
-    copy_body(&trial->from, &from);
     ShapeTrial shape = {.moved = ALL_SITES};
     if (arms && cpu_propose_shape(work, box->state, sweep, molecule, &shape, trial->arms)) {
         arms = trial->arms;
@@ -75,23 +50,24 @@ bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBat
         propose_pose(&box->state->steps[species], draws->draw[molecule % TRIAL_BATCH], trial);
         trial->threshold = move_threshold(temperature, allowance);
     }
-    const Body to = workspace_place(work, species, outcome->centre, outcome->orientation, arms);
-    copy_body(&trial->to, &to);
+    workspace_place(work, species, outcome->centre, outcome->orientation, arms, &trial->to);
     trial->moved = shape.moved;
-    trial->change =
-        change_plus(shape.inner, cpu_move_change(work, molecule, &from, &to, shape.moved));
+    trial->change = change_plus(
+        shape.inner, cpu_move_change(work, molecule, &trial->from, &trial->to, shape.moved));
     if (work->rules->has_adsorbent)
         outcome->binding = *work->bindings.of_trial;
     trial->waves = waves;
-    cpu_ewald_fill_row(work, &from, &to, waves);
+    cpu_ewald_fill_row(work, &trial->from, &trial->to, waves);
     return true;
 }
 
 void cpu_trial_couple(Workspace *work, Trial *trial, const Body *from, const Body *to) {
     workspace_group_body(work, to);
-    const Change gained = change_of_pairs(work, &trial->from, &trial->to, trial->moved);
+    const Change gained =
+        workspace_change(work, &work->space, &trial->from, &trial->to, trial->moved);
     workspace_group_body(work, from);
-    const Change lost = change_of_pairs(work, &trial->from, &trial->to, trial->moved);
+    const Change lost =
+        workspace_change(work, &work->space, &trial->from, &trial->to, trial->moved);
     trial->change = change_plus(trial->change, change_minus(gained, lost));
 }
 

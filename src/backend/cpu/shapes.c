@@ -16,7 +16,7 @@ static void repel_by_molecules(const Grower *grower, int type, Ball near, const 
     const Rules *rules = work->rules;
     const Metric metric = work->space.metric,
                  search = *space_ball_metric(&work->space, near.radius);
-    workspace_find(work, ball_about_site(rules, metric, near.centre, near.radius), 0, NO_MOLECULE);
+    workspace_find(work, ball_about_site(rules, metric, near.centre, near.radius), 0);
     for (uint32_t n = 0; n < work->found.count; n++) {
         const uint32_t other = work->found.molecule[n];
         if (!guide_sees(grower->marks, grower->turn,
@@ -28,7 +28,8 @@ static void repel_by_molecules(const Grower *grower, int type, Ball near, const 
             if (separation(search, sites[k], near.centre).r2 >= near.radius * near.radius)
                 continue;
             const Pairing pairing = {
-                NULL, work->tables->pairs[type * rules->type_count + shape->site_type[k]], trials};
+                .terms = work->tables->pairs[type * rules->type_count + shape->site_type[k]],
+                .sites = trials};
             work->loops->repel(rules, &pairing, metric, sites[k], energies);
         }
     }

@@ -90,9 +90,11 @@ static void follow(CpuBox *box, uint32_t first, const News *news, Batch *own) {
         const MoveOutcome *outcome = &news->outcomes[k];
         const Arm *arms = news->arms + k * (size_t)work->rules->most_sites;
         if (outcome->is_accepted && own->is_summed) {
-            const Body from = workspace_body(work, first + k);
+            Body from;
+            workspace_body(work, first + k, &from);
             cpu_settle(box, first + k, outcome, arms);
-            const Body to = workspace_body(work, first + k);
+            Body to;
+            workspace_body(work, first + k, &to);
             couple(work, own, 0, &from, &to);
         } else if (outcome->kind != MOVE_KINDS) {
             cpu_settle(box, first + k, outcome, arms);

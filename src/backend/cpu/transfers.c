@@ -104,13 +104,10 @@ static double log_bias_of(const Workspace *work, uint32_t t) {
     return work->shapes ? work->shapes[t].log_bias : 0;
 }
 
-static void show(Workspace *work, uint32_t t, bool is_shown) {
-    work->list.centres.molecule[work->slot_of[t]] = is_shown ? t : NO_MOLECULE;
-}
-
 /* With all but the molecule itself. */
 static Change sum_trial(Workspace *work, uint32_t t, double temperature) {
-    Body body = workspace_body(work, t);
+    Body body;
+    workspace_body(work, t, &body);
     Change binding = {0, 0};
     if (work->rules->has_adsorbent) {
         if (!work->is_there[t] && cpu_is_hopeless(work, &body, temperature))
@@ -121,9 +118,9 @@ static Change sum_trial(Workspace *work, uint32_t t, double temperature) {
     }
     if (work->shapes)
         binding = change_plus(binding, work->shapes[t].inner);
-    show(work, t, false);
-    workspace_find(work, workspace_ball(work, &body, work->space.range), 0, NO_MOLECULE);
-    show(work, t, work->is_there[t]);
+    workspace_show(work, t, false);
+    workspace_find(work, workspace_ball(work, &body, work->space.range), 0);
+    workspace_show(work, t, work->is_there[t]);
     workspace_group(work, false);
     return cpu_ewald_insert(work, &body, work->is_there[t],
                             change_plus(binding, workspace_insert(work, &body, &work->space)));
@@ -140,7 +137,7 @@ static void flip(CpuBox *box, uint32_t t, Company company) {
     Workspace *work = box->work;
     int sign = work->is_there[t] ? -1 : 1;
     work->is_there[t] = sign > 0;
-    show(work, t, sign > 0);
+    workspace_show(work, t, sign > 0);
     box->state->counts[work->trials.species[t]] += (uint32_t)sign;
     box->configuration->count += (uint32_t)sign;
     box->energy = wide_add(box->energy, sign * company.pairs.energy);
@@ -230,7 +227,7 @@ bool cpu_transfer_sweep(CpuBox *boxes, uint64_t sweep, int round) {
         work->trials.box = boxes[b].state->box;
         workspace_sort(work, &work->trials, NULL);
         for (uint32_t t = 0; t < count; t++)
-            show(work, t, work->is_there[t]);
+            workspace_show(work, t, work->is_there[t]);
         scales[b] = transfer_scale(rules, boxes->state->temperature, work->trials.box);
     }
     for (uint32_t t = marks.phase; t < count; t += marks.period) {

@@ -12,10 +12,12 @@ typedef struct {
 /* What the other box changes in one molecule's pairs with those in later slots. */
 static Change scale_molecule(Workspace *work, uint32_t slot, const Space *scaled, float radius) {
     const Configuration *configuration = work->configuration;
-    const uint32_t molecule = work->list.centres.molecule[slot];
-    const Body before = workspace_body(work, molecule);
-    const Body after = workspace_body_in(work, molecule, scaled);
-    workspace_find(work, (Ball){before.centre, radius}, slot + 1, NO_MOLECULE);
+    const uint32_t molecule = work->list.entries[slot].molecule;
+    Body before;
+    workspace_body(work, molecule, &before);
+    Body after;
+    workspace_body_in(work, molecule, scaled, &after);
+    workspace_find(work, (Ball){before.centre, radius}, slot + 1);
     workspace_group(work, false);
     const Change lost = workspace_insert(work, &before, &work->space);
     workspace_group_in(work, scaled);

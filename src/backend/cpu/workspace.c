@@ -6,6 +6,8 @@
 
 #define DEFAULT_COLUMN_WIDTH 1.0
 
+enum { LINE = 64 }; /* so that no vector straddles two cache lines */
+
 /* Hands out pieces of one block; with a NULL block it only adds up their sizes. */
 typedef struct {
     char *block;
@@ -14,7 +16,7 @@ typedef struct {
 
 static void *take(Arena *arena, size_t count, size_t size) {
     void *piece = arena->block ? arena->block + arena->used : NULL;
-    arena->used += ((count + VECTOR_PADDING) * size + 63) / 64 * 64;
+    arena->used += ((count + VECTOR_PADDING) * size + LINE - 1) / LINE * LINE;
     return piece;
 }
 
@@ -38,10 +40,16 @@ static size_t lay_out(Workspace *work) {
         if ((size_t)species->site_count > most_sites)
             most_sites = (size_t)species->site_count;
     }
-    work->list.centres = take_points(&arena, count, true);
-    work->list.first_slot = take(&arena, cells_capacity(count), sizeof(uint32_t));
+    void *list = take(&arena, cell_list_bytes(count), 1);
+    work->list = list ? cell_list_in(list, count) : (CellList){0};
+    work->list.first_slot = work->first_slot =
+        take(&arena, cells_capacity(count), sizeof(uint32_t));
     work->slot_of = take(&arena, count, sizeof(uint32_t));
     work->found = take_points(&arena, count, true);
+    if (model->species_count > 1)
+        work->found_species = take(&arena, count, sizeof(uint32_t));
+    if (model->species_count > 1 && most_sites > 1)
+        work->picked = take_points(&arena, count, true);
     work->steps =
         take(&arena, (size_t)model->type_count * (size_t)model->type_count, sizeof(PairStep));
     work->pair_tallies =
@@ -81,7 +89,10 @@ static bool make_room(Workspace *work, uint32_t capacity) {
     free(work->memory);
     work->memory = NULL;
     work->capacity = capacity;
-    work->memory = calloc(lay_out(work), 1);
+    const size_t size = lay_out(work);
+    work->memory = aligned_alloc(LINE, size);
+    if (work->memory)
+        memset(work->memory, 0, size);
     lay_out(work);
     work->capacity = work->memory ? capacity : 0;
     return work->memory != NULL;
@@ -120,13 +131,9 @@ static size_t first_site(const Workspace *work, uint32_t molecule) {
     return (size_t)molecule * (size_t)work->rules->most_sites;
 }
 
-static const Shape *shape_of(const Workspace *work, uint32_t molecule) {
-    return &work->tables->shapes[work->configuration->species[molecule]];
-}
-
 static void place_sites(Workspace *work, uint32_t molecule) {
     const Configuration *configuration = work->configuration;
-    const Shape *shape = shape_of(work, molecule);
+    const Shape *shape = workspace_shape(work, molecule);
     for (int k = 0; k < shape->site_count; k++) {
         size_t site = first_site(work, molecule) + (size_t)k;
         work->offsets[site] = offset_of_site(shape, configuration->orientation[molecule],
@@ -149,18 +156,17 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
         cells_allow_drift(&list->cells, steps, 1);
 
     uint32_t size = cells_size(&list->cells);
-    memset(list->first_slot, 0, size * sizeof *list->first_slot);
+    memset(work->first_slot, 0, size * sizeof *work->first_slot);
     for (uint32_t i = 0; i < configuration->count; i++) {
         work->slot_of[i] = cell_of(&list->cells, configuration->position[i]);
-        list->first_slot[work->slot_of[i]]++;
+        work->first_slot[work->slot_of[i]]++;
     }
     for (uint32_t cell = 1; cell < size; cell++)
-        list->first_slot[cell] += list->first_slot[cell - 1];
+        work->first_slot[cell] += work->first_slot[cell - 1];
     for (uint32_t i = 0; i < configuration->count; i++) {
-        uint32_t slot = --list->first_slot[work->slot_of[i]];
+        uint32_t slot = --work->first_slot[work->slot_of[i]];
         work->slot_of[i] = slot;
-        list->centres.molecule[slot] = i;
-        points_set(&list->centres, slot, configuration->position[i]);
+        cell_list_put(list, slot, configuration->position[i], i);
         if (work->sites)
             place_sites(work, i);
     }
@@ -169,44 +175,32 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
 void workspace_commit(Workspace *work, uint32_t molecule, Position centre,
                       const Orientation *turned) {
     work->configuration->position[molecule] = centre;
-    points_set(&work->list.centres, work->slot_of[molecule], centre);
+    cell_list_move(&work->list, work->slot_of[molecule], centre);
     if (turned)
         work->configuration->orientation[molecule] = *turned;
     if (work->sites)
         place_sites(work, molecule);
 }
 
-Body workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space) {
-    Body body;
-    body.shape = shape_of(work, molecule);
-    body.centre = body.site[0] = work->configuration->position[molecule];
-    for (int k = 0; work->sites && k < body.shape->site_count; k++)
-        body.site[k] = site_position(space->inverse, body.centre,
-                                     work->offsets[first_site(work, molecule) + (size_t)k]);
-    return body;
-}
-
 const Offset *workspace_offsets(const Workspace *work, uint32_t molecule) {
     return work->offsets + first_site(work, molecule);
 }
 
-Body workspace_body(const Workspace *work, uint32_t molecule) {
-    return workspace_body_in(work, molecule, &work->space);
+void workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space, Body *body) {
+    body->shape = workspace_shape(work, molecule);
+    body->centre = body->site[0] = work->configuration->position[molecule];
+    for (int k = 0; work->sites && k < body->shape->site_count; k++)
+        body->site[k] =
+            site_position(space->inverse, body->centre, workspace_offsets(work, molecule)[k]);
 }
 
-Body workspace_place(const Workspace *work, int species, Position centre, Orientation orientation,
-                     const Arm *arms) {
-    Body body;
-    body.shape = &work->tables->shapes[species];
-    body.centre = body.site[0] = centre;
-    for (int k = 0; work->sites && k < body.shape->site_count; k++)
-        body.site[k] = site_position(work->space.inverse, centre,
-                                     offset_of_site(body.shape, orientation, arms, k));
-    return body;
-}
-
-void workspace_find(Workspace *work, Ball ball, uint32_t first_slot, uint32_t skipped) {
-    work->loops->find(&work->list, &work->space, ball, first_slot, skipped, &work->found);
+void workspace_place(const Workspace *work, int species, Position centre, Orientation orientation,
+                     const Arm *arms, Body *body) {
+    body->shape = &work->tables->shapes[species];
+    body->centre = body->site[0] = centre;
+    for (int k = 0; work->sites && k < body->shape->site_count; k++)
+        body->site[k] = site_position(work->space.inverse, centre,
+                                      offset_of_site(body->shape, orientation, arms, k));
 }
 
 static void empty_groups(Workspace *work) {
@@ -214,25 +208,28 @@ static void empty_groups(Workspace *work) {
         work->by_type[type].count = 0;
 }
 
+/* The found molecules of a species. Atoms go straight to their group. */
+static const Points *found_of_species(Workspace *work, int species) {
+    if (work->rules->species_count == 1)
+        return &work->found;
+    Points *picked = work->sites ? &work->picked : &work->by_type[species];
+    work->loops->pick_species(&work->found, work->found_species, (uint32_t)species, picked);
+    return picked;
+}
+
 void workspace_group(Workspace *work, bool with_offsets) {
-    if (!work->sites) {
-        if (work->rules->type_count > 1)
-            work->loops->group(&work->found, work->configuration->species, work->rules->type_count,
-                               work->by_type);
-        return;
-    }
+    const Rules *rules = work->rules;
+    const uint8_t *species = work->configuration->species;
+    for (uint32_t n = 0, count = rules->species_count > 1 ? work->found.count : 0; n < count; n++)
+        work->found_species[n] = species[work->found.molecule[n]];
     empty_groups(work);
-    for (uint32_t n = 0; n < work->found.count; n++) {
-        uint32_t molecule = work->found.molecule[n];
-        const Shape *shape = shape_of(work, molecule);
-        const Position *sites = work->sites + first_site(work, molecule);
-        for (int k = 0; k < shape->site_count; k++) {
-            int type = shape->site_type[k];
-            uint32_t index = work->by_type[type].count++;
-            points_set(&work->by_type[type], index, sites[k]);
-            for (int axis = 0; with_offsets && axis < 3; axis++)
-                work->offsets_by_type[type].at[axis][index] =
-                    sites[k].at[axis] - work->found.at[axis][n];
+    for (int s = 0; s < rules->species_count; s++) {
+        const Shape *shape = &work->tables->shapes[s];
+        const Points *molecules = found_of_species(work, s);
+        for (int k = 0; work->sites && k < shape->site_count; k++) {
+            const int type = shape->site_type[k];
+            work->loops->gather(work->sites + k, rules->most_sites, molecules, &work->by_type[type],
+                                with_offsets ? &work->offsets_by_type[type] : NULL);
         }
     }
 }
@@ -256,17 +253,28 @@ void workspace_group_in(Workspace *work, const Space *space) {
         return; /* atoms lie at the same fractions of any box */
     empty_groups(work);
     for (uint32_t n = 0; n < work->found.count; n++) {
-        Body body = workspace_body_in(work, work->found.molecule[n], space);
+        Body body;
+        workspace_body_in(work, work->found.molecule[n], space, &body);
         add_to_groups(work, &body);
     }
 }
 
-Change workspace_insert(const Workspace *work, const Body *body, const Space *space) {
+Change workspace_change(const Workspace *work, const Space *space, const Body *from, const Body *to,
+                        uint32_t moved) {
+    const Shape *shape = to->shape;
     Change change = {0, 0};
-    for (int k = 0; k < body->shape->site_count; k++) {
+    for (int k = 0; k < shape->site_count; k++) {
+        if (!(moved & site_bit(k)))
+            continue;
+        uint32_t alike = site_bit(k);
+        for (int later = k + 1; later < shape->site_count; later++)
+            if (shape->site_type[later] == shape->site_type[k])
+                alike |= moved & site_bit(later);
+        moved &= ~alike;
         for (int type = 0; type < work->rules->type_count; type++) {
-            Pairing pairing = workspace_pairing(work, body, k, type);
-            change = change_plus(change, work->loops->insert(&pairing, space, body->site[k]));
+            const Pairing pairing = workspace_pairing(work, to, k, type);
+            if (pairing.sites->count > 0)
+                change = change_plus(change, work->loops->change(&pairing, space, from, to, alike));
         }
     }
     return change;

@@ -18,11 +18,11 @@ typedef struct {
     int64_t rest; /* grains that the running energy does not hold yet */
 } CpuEwald;
 
-/* An adsorbent's rules, with the framework's atoms as one array for each axis. */
+/* An adsorbent's rules, with the framework's atoms in a cell list. */
 typedef struct {
     const AdsorbentRules *rules;
     CellList list;
-    uint32_t words[];
+    _Alignas(16) char memory[]; /* the list's */
 } CpuAdsorbent;
 
 /* What a thread needs for a chain's adsorbent. It outlasts workspace_reserve. */
@@ -50,11 +50,14 @@ typedef struct __attribute__((aligned(128))) {
     CpuEwald *ewald; /* NULL without an Ewald sum */
     Bindings bindings;
     CellList list;
-    uint32_t *slot_of; /* [molecule] */
-    Offset *offsets;   /* [molecule][most_sites]; molecular models only */
-    Position *sites;   /* likewise */
+    uint32_t *first_slot; /* the list's */
+    uint32_t *slot_of;    /* [molecule] */
+    Offset *offsets;      /* [molecule][most_sites]; molecular models only */
+    Position *sites;      /* likewise */
 
     Points found;
+    uint32_t *found_species; /* with several species */
+    Points picked;           /* the found molecules of one of them */
     Points by_type[MAX_SITE_TYPES], offsets_by_type[MAX_SITE_TYPES];
     PairStep *steps;
     uint64_t *pair_tallies; /* one sample's g(r) and neighbours */
@@ -86,12 +89,32 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
 void workspace_commit(Workspace *work, uint32_t molecule, Position centre,
                       const Orientation *turned);
 
-/* The molecule where it is, and a molecule of a species anywhere. */
-Body workspace_body(const Workspace *work, uint32_t molecule);
-Body workspace_place(const Workspace *work, int species, Position centre, Orientation orientation,
-                     const Arm *arms);
+static inline const Shape *workspace_shape(const Workspace *work, uint32_t molecule) {
+    return &work->tables->shapes[work->configuration->species[molecule]];
+}
+
+/* An atom's one site is its centre. */
+static inline const Position *workspace_sites(const Workspace *work, uint32_t molecule) {
+    return work->sites ? work->sites + (size_t)molecule * (size_t)work->rules->most_sites
+                       : &work->configuration->position[molecule];
+}
+
+/* The molecule where it is. Bodies are filled in place, since they have room for far more sites
+ * than most molecules have. */
+static inline void workspace_body(const Workspace *work, uint32_t molecule, Body *body) {
+    const Position *sites = workspace_sites(work, molecule);
+    body->shape = workspace_shape(work, molecule);
+    body->centre = work->configuration->position[molecule];
+    body->site[0] = sites[0];
+    for (int k = 1; k < body->shape->site_count; k++)
+        body->site[k] = sites[k];
+}
+
+/* A molecule of a species anywhere. */
+void workspace_place(const Workspace *work, int species, Position centre, Orientation orientation,
+                     const Arm *arms, Body *body);
 /* The molecule with its centre at the same fractions of another box. */
-Body workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space);
+void workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space, Body *body);
 /* Those of its sites; molecular models only. */
 const Offset *workspace_offsets(const Workspace *work, uint32_t molecule);
 
@@ -100,8 +123,24 @@ static inline Ball workspace_ball(const Workspace *work, const Body *body, float
     return ball_around(work->rules, work->space.metric, body->centre, range);
 }
 
-/* Fills `found` with the molecules, from `first_slot` on, whose centres are in the ball. */
-void workspace_find(Workspace *work, Ball ball, uint32_t first_slot, uint32_t skipped);
+/* No search finds a molecule that is not shown. A sort shows all. */
+static inline void workspace_show(Workspace *work, uint32_t molecule, bool is_shown) {
+    cell_list_show(&work->list, work->slot_of[molecule], is_shown);
+}
+
+/* Fills `found` with the molecules, from `first_slot` on, whose centres are in the ball or just
+ * outside it. */
+static inline void workspace_find(Workspace *work, Ball ball, uint32_t first_slot) {
+    work->loops->find(&work->list, &work->space, &ball, first_slot, &work->found);
+}
+
+/* The same from the first slot on, apart from one molecule. */
+static inline void workspace_find_others(Workspace *work, Ball ball, uint32_t molecule) {
+    workspace_show(work, molecule, false);
+    workspace_find(work, ball, 0);
+    workspace_show(work, molecule, true);
+}
+
 /* Fills `by_type` with their sites, and `offsets_by_type` if asked; once for each search. */
 void workspace_group(Workspace *work, bool with_offsets);
 /* Groups one body's sites, as if a search had found it alone. */
@@ -115,10 +154,17 @@ static inline Pairing workspace_pairing(const Workspace *work, const Body *body,
     int row = body->shape->site_type[site] * work->rules->type_count;
     bool lone_type = work->rules->type_count == 1 && !work->sites;
     return (Pairing){&work->rules->potential, work->tables->pairs[row + type],
-                     lone_type ? &work->found : &work->by_type[type]};
+                     lone_type ? &work->found : &work->by_type[type], work->sites != NULL};
 }
 
+/* What a body's move does to its pairs with the grouped sites. Only the sites `moved` may differ.
+ */
+Change workspace_change(const Workspace *work, const Space *space, const Body *from, const Body *to,
+                        uint32_t moved);
+
 /* What adding the body to the grouped sites changes. */
-Change workspace_insert(const Workspace *work, const Body *body, const Space *space);
+static inline Change workspace_insert(const Workspace *work, const Body *body, const Space *space) {
+    return workspace_change(work, space, NULL, body, ALL_SITES);
+}
 
 #endif
