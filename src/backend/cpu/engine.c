@@ -279,7 +279,8 @@ static bool cpu_energy_changes(Engine *base, int chain, const Proposal *proposal
                         proposals[k].orientation, configuration_arms(configuration, molecule), &to);
         Share *row = cpu_ewald_row(work, 0);
         cpu_ewald_fill_row(work, &from, &to, row);
-        const Change pairs = cpu_move_change(work, molecule, &from, &to, ALL_SITES);
+        const Change pairs = cpu_move_change(work, molecule, &from, &to, ALL_SITES,
+                                             cpu_ball_of_move(work, &from, &to));
         changes[k] =
             change_in_energy_units(&engine->rules, cpu_ewald_weigh(work, row, false, pairs));
     }

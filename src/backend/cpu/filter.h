@@ -79,37 +79,19 @@ PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *i
         _mm512_storeu_si512(to->molecule + k, _mm512_unpackhi_epi64(zw[0], zw[1]));
 }
 
-PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
-    __m512 steps[3], r2 = _mm512_setzero_ps();
-    for (int axis = 0; axis < 3; axis++)
-        steps[axis] = _mm512_cvtepi32_ps(_mm512_sub_epi32(
-            _mm512_loadu_si512(all->at[axis] + k), _mm512_set1_epi32((int)ball.centre.at[axis])));
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        __m512 d = _mm512_mul_ps(steps[axis], _mm512_set1_ps(metric.step[axis]));
-        for (int later = axis + 1; metric.is_tilted && later < 3; later++)
-            d = _mm512_fmadd_ps(steps[later], _mm512_set1_ps(metric.tilt[axis + later - 1]), d);
-        r2 = _mm512_fmadd_ps(d, d, r2);
-    }
-    return _mm512_cmp_ps_mask(r2, _mm512_set1_ps(ball.radius * ball.radius), _CMP_LT_OQ);
-}
-
 PORTABLE uint32_t lanes_equal(const uint32_t *words, uint32_t mask, uint32_t value) {
     return _mm512_cmpeq_epi32_mask(
         _mm512_and_si512(_mm512_loadu_si512(words), _mm512_set1_epi32((int)mask)),
         _mm512_set1_epi32((int)value));
 }
 
-PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
+PORTABLE void copy_lanes(void *to, const void *from, uint32_t keep) {
     __m512i words = _mm512_loadu_si512(from);
     _mm512_storeu_si512(to, _mm512_mask_compress_epi32(words, (__mmask16)keep, words));
 }
 
-PORTABLE int keep_below(float *to, const float *from, float limit) {
-    const __m512 values = _mm512_loadu_ps(from);
-    const __mmask16 keep = _mm512_cmp_ps_mask(values, _mm512_set1_ps(limit), _CMP_LT_OQ);
-    _mm512_storeu_ps(to, _mm512_mask_compress_ps(values, keep, values));
-    return __builtin_popcount(keep);
+PORTABLE uint32_t lanes_below(const float *values, float limit) {
+    return _mm512_cmp_ps_mask(_mm512_loadu_ps(values), _mm512_set1_ps(limit), _CMP_LT_OQ);
 }
 
 #elif defined(__AVX2__)
@@ -120,24 +102,8 @@ PORTABLE __m256i load_words(const void *words) {
     return _mm256_loadu_si256((const __m256i *)words);
 }
 
-PORTABLE void store_words(uint32_t *to, __m256i words) {
+PORTABLE void store_words(void *to, __m256i words) {
     _mm256_storeu_si256((__m256i *)to, words);
-}
-
-PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
-    __m256 steps[3], r2 = _mm256_setzero_ps();
-    for (int axis = 0; axis < 3; axis++)
-        steps[axis] = _mm256_cvtepi32_ps(_mm256_sub_epi32(
-            load_words(all->at[axis] + k), _mm256_set1_epi32((int)ball.centre.at[axis])));
-    UNROLLED
-    for (int axis = 0; axis < 3; axis++) {
-        __m256 d = _mm256_mul_ps(steps[axis], _mm256_set1_ps(metric.step[axis]));
-        for (int later = axis + 1; metric.is_tilted && later < 3; later++)
-            d = _mm256_fmadd_ps(steps[later], _mm256_set1_ps(metric.tilt[axis + later - 1]), d);
-        r2 = _mm256_fmadd_ps(d, d, r2);
-    }
-    return (uint32_t)_mm256_movemask_ps(
-        _mm256_cmp_ps(r2, _mm256_set1_ps(ball.radius * ball.radius), _CMP_LT_OQ));
 }
 
 PORTABLE uint32_t lanes_equal(const uint32_t *words, uint32_t mask, uint32_t value) {
@@ -162,7 +128,7 @@ PORTABLE __m256i kept_lanes(uint32_t keep) {
     return _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&lanes[keep]));
 }
 
-PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
+PORTABLE void copy_lanes(void *to, const void *from, uint32_t keep) {
     store_words(to, _mm256_permutevar8x32_epi32(load_words(from), kept_lanes(keep)));
 }
 
@@ -212,12 +178,9 @@ PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *i
         store_words(to->molecule + k, _mm256_unpackhi_epi64(zw[0], zw[1]));
 }
 
-PORTABLE int keep_below(float *to, const float *from, float limit) {
-    const __m256 values = _mm256_loadu_ps(from);
-    const uint32_t keep =
-        (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(values, _mm256_set1_ps(limit), _CMP_LT_OQ));
-    _mm256_storeu_ps(to, _mm256_permutevar8x32_ps(values, kept_lanes(keep)));
-    return __builtin_popcount(keep);
+PORTABLE uint32_t lanes_below(const float *values, float limit) {
+    return (uint32_t)_mm256_movemask_ps(
+        _mm256_cmp_ps(_mm256_loadu_ps(values), _mm256_set1_ps(limit), _CMP_LT_OQ));
 }
 
 #else
@@ -257,25 +220,24 @@ PORTABLE void gather_lanes(const char *records, size_t stride, const uint32_t *i
         to->molecule[k] = words[3];
 }
 
-PORTABLE uint32_t lanes_in_ball(const Points *all, size_t k, Metric metric, Ball ball) {
-    return separation(metric, points_get(all, k), ball.centre).r2 < ball.radius * ball.radius;
-}
-
 PORTABLE uint32_t lanes_equal(const uint32_t *words, uint32_t mask, uint32_t value) {
     return (*words & mask) == value;
 }
 
-PORTABLE void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t keep) {
+PORTABLE void copy_lanes(void *to, const void *from, uint32_t keep) {
     (void)keep;
-    *to = *from;
+    memmove(to, from, sizeof(uint32_t));
 }
 
-PORTABLE int keep_below(float *to, const float *from, float limit) {
-    *to = *from;
-    return *from < limit;
+PORTABLE uint32_t lanes_below(const float *values, float limit) {
+    return *values < limit;
 }
 
 #endif
+
+PORTABLE uint32_t lane_count(uint32_t mask) {
+    return LANES == 1 ? mask : (uint32_t)__builtin_popcount(mask);
+}
 
 PORTABLE uint32_t first_lanes(size_t count, size_t most) {
     return (uint32_t)((UINT64_C(1) << (count < most ? count : most)) - 1);
@@ -292,7 +254,7 @@ PORTABLE void keep_points(const Points *all, size_t k, uint32_t keep, bool with_
         copy_lanes(kept->at[axis] + kept->count, all->at[axis] + k, keep);
     if (with_molecules)
         copy_lanes(kept->molecule + kept->count, all->molecule + k, keep);
-    kept->count += LANES == 1 ? keep : (uint32_t)__builtin_popcount(keep);
+    kept->count += lane_count(keep);
 }
 
 #endif

@@ -51,8 +51,10 @@ typedef struct {
     /* Finds the shown centres in a ball, from `first_slot` on, and some that are just outside. */
     void (*find)(const CellList *list, const Space *space, const Ball *ball, uint32_t first_slot,
                  Points *found);
-    /* A bit for each of at most 32 points that is in a ball. */
-    uint32_t (*near)(const Points *points, const Space *space, Ball ball);
+    /* Gives each of `count` moves a bit for each of TRIAL_BATCH points that is within a radius of
+     * either of its ends. */
+    void (*near)(const Points *points, const Space *space, float radius, const Position *from,
+                 const Position *to, int count, uint32_t *bits);
     /* Keeps the points whose entry in `species` is the wanted one. */
     void (*pick_species)(const Points *molecules, const uint32_t *species, uint32_t wanted,
                          Points *picked);

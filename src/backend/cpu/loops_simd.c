@@ -22,12 +22,18 @@ static void find(const CellList *list, const Space *space, const Ball *ball, uin
         search(list, metric, *ball, first_slot, found, false);
 }
 
-static uint32_t near(const Points *points, const Space *space, Ball ball) {
-    const Metric metric = *space_ball_metric(space, ball.radius);
-    uint32_t inside = 0;
-    for (uint32_t k = 0; k < points->count; k += LANES)
-        inside |= (lanes_in_ball(points, k, metric, ball) & lanes_before(k, points->count)) << k;
-    return inside;
+static void near(const Points *points, const Space *space, float radius, const Position *from,
+                 const Position *to, int count, uint32_t *restrict bits) {
+    const Metric metric = metric_with_tilt(*space_ball_metric(space, radius), true);
+    for (int n = 0; n < count; n++) {
+        float r2[TRIAL_BATCH];
+        for (size_t k = 0; k < TRIAL_BATCH; k++)
+            r2[k] = lesser(separation(metric, from[n], points_get(points, k)).r2,
+                           separation(metric, to[n], points_get(points, k)).r2);
+        bits[n] = 0;
+        for (int k = 0; k < TRIAL_BATCH; k += LANES)
+            bits[n] |= lanes_below(r2 + k, radius * radius) << k;
+    }
 }
 
 static void pick_species(const Points *molecules, const uint32_t *species, uint32_t wanted,
@@ -102,8 +108,11 @@ PORTABLE void keep_within(Distances *distances, float range2) {
     fill_last_vector(distances);
     float *r2 = distances->r2;
     int kept = 0;
-    for (int k = 0, count = distances->count; k < count; k += LANES)
-        kept += keep_below(r2 + kept, r2 + k, range2);
+    for (int k = 0, count = distances->count; k < count; k += LANES) {
+        const uint32_t keep = lanes_below(r2 + k, range2);
+        copy_lanes(r2 + kept, r2 + k, keep);
+        kept += (int)lane_count(keep);
+    }
     distances->count = kept;
 }
 

@@ -5,8 +5,8 @@
 #include "backend/cpu/shapes.h"
 
 Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, const Body *to,
-                       uint32_t moved) {
-    workspace_find_others(work, cpu_ball_of_move(work, from, to), molecule);
+                       uint32_t moved, Ball ball) {
+    workspace_find_others(work, ball, molecule);
     workspace_group(work, false);
     const Change pairs = workspace_change(work, &work->space, from, to, moved);
     if (!work->rules->has_adsorbent)
@@ -52,8 +52,9 @@ bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBat
     }
     workspace_place(work, species, outcome->centre, outcome->orientation, arms, &trial->to);
     trial->moved = shape.moved;
-    trial->change = change_plus(
-        shape.inner, cpu_move_change(work, molecule, &trial->from, &trial->to, shape.moved));
+    trial->ball = cpu_ball_of_move(work, &trial->from, &trial->to);
+    trial->change = change_plus(shape.inner, cpu_move_change(work, molecule, &trial->from,
+                                                             &trial->to, shape.moved, trial->ball));
     if (work->rules->has_adsorbent)
         outcome->binding = *work->bindings.of_trial;
     trial->waves = waves;
@@ -61,39 +62,21 @@ bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBat
     return true;
 }
 
-void cpu_trial_couple(Workspace *work, Trial *trial, const Body *from, const Body *to) {
-    workspace_group_body(work, to);
+void cpu_trial_couple(Workspace *work, Trial *trial, const Arrival *arrivals, int count) {
+    workspace_group_arrivals(work, arrivals, count, true);
     const Change gained =
         workspace_change(work, &work->space, &trial->from, &trial->to, trial->moved);
-    workspace_group_body(work, from);
+    workspace_group_arrivals(work, arrivals, count, false);
     const Change lost =
         workspace_change(work, &work->space, &trial->from, &trial->to, trial->moved);
     trial->change = change_plus(trial->change, change_minus(gained, lost));
 }
 
-bool cpu_trial_decide(CpuBox *box, uint32_t molecule, Trial *trial) {
-    MoveOutcome *outcome = &trial->outcome;
-    const Change change = cpu_ewald_weigh(box->work, trial->waves, false, trial->change);
-    outcome->is_accepted = move_is_accepted(change, trial->threshold);
-    outcome->energy = change.energy;
-    if (outcome->is_accepted)
-        cpu_ewald_accept(box->work, 1);
-    cpu_settle(box, molecule, outcome, trial->arms);
-    return outcome->is_accepted;
-}
-
-void cpu_settle(CpuBox *box, uint32_t molecule, const MoveOutcome *outcome, const Arm *arms) {
-    Workspace *work = box->work;
-    Configuration *configuration = box->configuration;
-    const int species = configuration->species[molecule];
-    if (!count_move(box->state, (MoveKind)outcome->kind, species, outcome->is_accepted))
-        return;
-    box->energy = wide_add(box->energy, outcome->energy);
-    if (work->rules->has_adsorbent)
-        work->bindings.of_molecule[molecule] = outcome->binding;
-    if (move_changes_shape(outcome->kind))
-        memcpy(configuration_arms(configuration, molecule), arms,
-               (size_t)work->tables->shapes[species].site_count * sizeof *arms);
-    workspace_commit(work, molecule, outcome->centre,
-                     outcome->kind == MOVE_ROTATE ? &outcome->orientation : NULL);
+bool cpu_trial_decide(Workspace *work, Trial *trial) {
+    const Change change = cpu_ewald_weigh(work, trial->waves, false, trial->change);
+    if (!move_is_accepted(change, trial->threshold))
+        return false;
+    trial->outcome.energy = change.energy;
+    cpu_ewald_accept(work, 1);
+    return true;
 }

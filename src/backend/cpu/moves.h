@@ -1,4 +1,4 @@
-/* One molecule's move: it is summed, decided, and then settled. */
+/* One molecule's move: it is summed, and then decided. */
 #ifndef PAIRMC_BACKEND_CPU_MOVES_H
 #define PAIRMC_BACKEND_CPU_MOVES_H
 
@@ -12,10 +12,9 @@ typedef struct {
     Wide energy; /* the running energy */
 } CpuBox;
 
-/* All that another copy of the chain needs to know of a move, but for new arms and waves. */
+/* Where a move would leave its molecule, and at what cost. */
 typedef struct {
     uint8_t kind; /* MOVE_KINDS if the sweep passes the molecule by */
-    bool is_accepted;
     Position centre;
     Orientation orientation;
     int64_t energy;
@@ -28,6 +27,7 @@ typedef struct {
     int64_t threshold;
     Share *waves;   /* what it does to the structure factors */
     uint32_t moved; /* its sites that differ */
+    Ball ball;      /* see cpu_ball_of_move */
     Body from, to;
     Arm arms[MAX_SITES];
 } Trial;
@@ -43,17 +43,26 @@ static inline Ball cpu_ball_of_move(const Workspace *work, const Body *from, con
 }
 
 /* What moving one molecule to `to` would change, in a sorted workspace; all but its inner energy
- * and the waves. Only the sites `moved` may differ. */
+ * and the waves. Only the sites `moved` may differ, and `ball` is the move's. */
 Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, const Body *to,
-                       uint32_t moved);
+                       uint32_t moved, Ball ball);
 
 /* False if the sweep passes the molecule by. `draws` is the batch that holds its draw. */
 bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
                    Share *waves, Trial *trial);
-/* Corrects that sum for another molecule, which has moved since. */
-void cpu_trial_couple(Workspace *work, Trial *trial, const Body *from, const Body *to);
-/* Decides and settles it. True if it is accepted. */
-bool cpu_trial_decide(CpuBox *box, uint32_t molecule, Trial *trial);
-void cpu_settle(CpuBox *box, uint32_t molecule, const MoveOutcome *outcome, const Arm *arms);
+/* Corrects that sum for moves that were accepted since, and are not committed yet. */
+void cpu_trial_couple(Workspace *work, Trial *trial, const Arrival *arrivals, int count);
+/* True if it is accepted. The structure factors then hold it, but nothing else does. */
+bool cpu_trial_decide(Workspace *work, Trial *trial);
+
+static inline Arrival cpu_trial_arrival(uint32_t molecule, const Trial *trial) {
+    const MoveOutcome *outcome = &trial->outcome;
+    return (Arrival){molecule,
+                     &outcome->centre,
+                     trial->to.site,
+                     &outcome->orientation,
+                     move_changes_shape(outcome->kind) ? trial->arms : NULL,
+                     &outcome->binding};
+}
 
 #endif

@@ -17,6 +17,10 @@
 
 enum { LINE = 128 }; /* cores fetch cache lines in pairs */
 
+/* Of each member. One that has read all posts of a round may write its next message at once, while
+ * others still read those of that round and of the one before. */
+enum { MESSAGES_KEPT = 3 };
+
 typedef struct {
     _Alignas(LINE) atomic_uint_fast64_t posted;
 } Counter;
@@ -24,7 +28,7 @@ typedef struct {
 struct Team {
     Counter counters[MOST_MEMBERS];
     atomic_bool is_broken;
-    char *messages; /* [member][round % 2] */
+    char *messages; /* [member][round % MESSAGES_KEPT] */
     size_t message_size;
     LaunchShape shape;
     int limit;
@@ -36,7 +40,7 @@ Team *team_create(int most_members, size_t message_size, const LaunchShape *shap
     if (!team)
         return NULL;
     *team = (Team){.message_size = (message_size + LINE - 1) / LINE * LINE, .shape = *shape};
-    team->messages = aligned_alloc(LINE, 2 * (size_t)most_members * team->message_size);
+    team->messages = aligned_alloc(LINE, MESSAGES_KEPT * (size_t)most_members * team->message_size);
     if (team->messages)
         return team;
     free(team);
@@ -102,7 +106,8 @@ void team_run(Team *team, int size, void (*job)(void *context, Member member), v
 
 static char *message_of(const Member *member, uint32_t sender) {
     return member->team->messages +
-           (2 * (size_t)sender + member->round % 2) * member->team->message_size;
+           (MESSAGES_KEPT * (size_t)sender + member->round % MESSAGES_KEPT) *
+               member->team->message_size;
 }
 
 void *member_outbox(const Member *member) {

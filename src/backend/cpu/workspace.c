@@ -55,7 +55,9 @@ static size_t lay_out(Workspace *work) {
     work->pair_tallies =
         take(&arena, tally_layout(model, &setup->observe).profile, sizeof(uint64_t));
     for (int type = 0; type < model->type_count; type++) {
-        work->by_type[type] = take_points(&arena, of_type[type], false);
+        work->by_type[type] = model->type_count == 1 && most_sites == 1
+                                  ? work->found
+                                  : take_points(&arena, of_type[type], false);
         if (most_sites > 1)
             work->offsets_by_type[type] = take_points(&arena, of_type[type], false);
     }
@@ -172,14 +174,21 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
     }
 }
 
-void workspace_commit(Workspace *work, uint32_t molecule, Position centre,
-                      const Orientation *turned) {
-    work->configuration->position[molecule] = centre;
-    cell_list_move(&work->list, work->slot_of[molecule], centre);
-    if (turned)
-        work->configuration->orientation[molecule] = *turned;
-    if (work->sites)
-        place_sites(work, molecule);
+void workspace_commit(Workspace *work, const Arrival *arrival) {
+    Configuration *configuration = work->configuration;
+    const uint32_t molecule = arrival->molecule;
+    configuration->position[molecule] = *arrival->centre;
+    cell_list_move(&work->list, work->slot_of[molecule], *arrival->centre);
+    if (work->rules->has_adsorbent)
+        work->bindings.of_molecule[molecule] = *arrival->binding;
+    if (!work->sites)
+        return;
+    const size_t site_count = (size_t)workspace_shape(work, molecule)->site_count;
+    configuration->orientation[molecule] = *arrival->orientation;
+    memcpy(work->sites + first_site(work, molecule), arrival->sites, site_count * sizeof(Position));
+    if (arrival->arms)
+        memcpy(configuration_arms(configuration, molecule), arrival->arms,
+               site_count * sizeof(Arm));
 }
 
 const Offset *workspace_offsets(const Workspace *work, uint32_t molecule) {
@@ -219,6 +228,10 @@ static const Points *found_of_species(Workspace *work, int species) {
 
 void workspace_group(Workspace *work, bool with_offsets) {
     const Rules *rules = work->rules;
+    if (rules->type_count == 1 && !work->sites) {
+        work->by_type[0].count = work->found.count; /* they share their arrays */
+        return;
+    }
     const uint8_t *species = work->configuration->species;
     for (uint32_t n = 0, count = rules->species_count > 1 ? work->found.count : 0; n < count; n++)
         work->found_species[n] = species[work->found.molecule[n]];
@@ -234,18 +247,18 @@ void workspace_group(Workspace *work, bool with_offsets) {
     }
 }
 
-static void add_to_groups(Workspace *work, const Body *body) {
-    for (int k = 0; k < body->shape->site_count; k++) {
-        Points *group = &work->by_type[body->shape->site_type[k]];
-        points_set(group, group->count++, body->site[k]);
+static void add_to_groups(Workspace *work, const Shape *shape, const Position *sites) {
+    for (int k = 0; k < shape->site_count; k++) {
+        Points *group = &work->by_type[shape->site_type[k]];
+        points_set(group, group->count++, sites[k]);
     }
 }
 
-void workspace_group_body(Workspace *work, const Body *body) {
-    work->found.count = 1;
-    points_set(&work->found, 0, body->centre);
+void workspace_group_arrivals(Workspace *work, const Arrival *arrivals, int count, bool after) {
     empty_groups(work);
-    add_to_groups(work, body);
+    for (const Arrival *arrival = arrivals; arrival < arrivals + count; arrival++)
+        add_to_groups(work, workspace_shape(work, arrival->molecule),
+                      after ? arrival->sites : workspace_sites(work, arrival->molecule));
 }
 
 void workspace_group_in(Workspace *work, const Space *space) {
@@ -255,7 +268,7 @@ void workspace_group_in(Workspace *work, const Space *space) {
     for (uint32_t n = 0; n < work->found.count; n++) {
         Body body;
         workspace_body_in(work, work->found.molecule[n], space, &body);
-        add_to_groups(work, &body);
+        add_to_groups(work, body.shape, body.site);
     }
 }
 

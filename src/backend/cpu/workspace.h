@@ -84,10 +84,18 @@ void workspace_free(Workspace *work);
 /* Sorts a configuration, which is then the workspace's. With `steps`, searches stay right while
  * each molecule makes one move. */
 void workspace_sort(Workspace *work, Configuration *configuration, const Steps *steps);
-/* Moves a molecule to `centre`; `turned` is its new orientation, or NULL. New arms must be in the
- * configuration already. */
-void workspace_commit(Workspace *work, uint32_t molecule, Position centre,
-                      const Orientation *turned);
+
+/* Where an accepted move leaves its molecule. Only what the model has is read. */
+typedef struct {
+    uint32_t molecule;
+    const Position *centre, *sites;
+    const Orientation *orientation;
+    const Arm *arms; /* NULL if it keeps its shape */
+    const Change *binding;
+} Arrival;
+
+/* Offsets are then out of date until the next sort. */
+void workspace_commit(Workspace *work, const Arrival *arrival);
 
 static inline const Shape *workspace_shape(const Workspace *work, uint32_t molecule) {
     return &work->tables->shapes[work->configuration->species[molecule]];
@@ -143,8 +151,8 @@ static inline void workspace_find_others(Workspace *work, Ball ball, uint32_t mo
 
 /* Fills `by_type` with their sites, and `offsets_by_type` if asked; once for each search. */
 void workspace_group(Workspace *work, bool with_offsets);
-/* Groups one body's sites, as if a search had found it alone. */
-void workspace_group_body(Workspace *work, const Body *body);
+/* Groups the sites of some molecules, after their moves or before them. */
+void workspace_group_arrivals(Workspace *work, const Arrival *arrivals, int count, bool after);
 /* After a search: changes `by_type` to what it would be in another box. */
 void workspace_group_in(Workspace *work, const Space *space);
 
@@ -152,9 +160,8 @@ void workspace_group_in(Workspace *work, const Space *space);
 static inline Pairing workspace_pairing(const Workspace *work, const Body *body, int site,
                                         int type) {
     int row = body->shape->site_type[site] * work->rules->type_count;
-    bool lone_type = work->rules->type_count == 1 && !work->sites;
-    return (Pairing){&work->rules->potential, work->tables->pairs[row + type],
-                     lone_type ? &work->found : &work->by_type[type], work->sites != NULL};
+    return (Pairing){&work->rules->potential, work->tables->pairs[row + type], &work->by_type[type],
+                     work->sites != NULL};
 }
 
 /* What a body's move does to its pairs with the grouped sites. Only the sites `moved` may differ.
