@@ -34,7 +34,22 @@ START_TEST(teams_follow_other_models) {
 }
 END_TEST
 
+/* Such a team sorts only every few sweeps, and each move has very many others to be corrected for.
+ * The first case is hot, so that its atoms stray far from their cells. */
+START_TEST(large_teams_miss_no_neighbour) {
+    const ChainCase cases[] = {
+        {"straying", PLAIN_DECK, "run.temperature=20|system.box=15|species.Ar.count=800", 0.22, 12,
+         0, false},
+        {"crowded", PLAIN_DECK, "system.box=9|potential.cutoff=4.5", 0.05, 3, 0, false}};
+    assert_same_trace(
+        cases[_i].name,
+        trace_chain(&cpu_backend, &cases[_i], (LaunchShape){.threads_per_chain = 12}, 0),
+        trace_chain(&cpu_backend, &cases[_i], (LaunchShape){.threads_per_chain = 1}, 0));
+}
+END_TEST
+
 TEST_CASE(chain_teams) {
     tcase_add_loop_test(tests, teams_follow_rigid_molecules, 0, chain_case_count);
     tcase_add_test(tests, teams_follow_other_models);
+    tcase_add_loop_test(tests, large_teams_miss_no_neighbour, 0, 2);
 }

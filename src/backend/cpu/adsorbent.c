@@ -60,7 +60,7 @@ bool cpu_bindings_reserve(Workspace *work, const CpuAdsorbent *adsorbent, uint32
 void cpu_bindings_begin(Workspace *work, Configuration *configuration) {
     if (!work->bindings.adsorbent)
         return;
-    workspace_sort(work, configuration, NULL);
+    workspace_sort(work, configuration);
     for (uint32_t i = 0; i < configuration->count; i++) {
         Body body;
         workspace_body(work, i, &body);

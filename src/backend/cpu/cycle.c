@@ -22,6 +22,7 @@ bool cpu_make_room(Workspace *work, const CpuChain *chain) {
 }
 
 void cpu_begin(Workspace *work, CpuChain *chain) {
+    work->sweeps_left = 0;
     work->bindings.adsorbent = chain->adsorbent;
     cpu_ewald_begin(work, &chain->ewald, &chain->configuration);
     cpu_bindings_begin(work, &chain->configuration);
@@ -31,7 +32,7 @@ void cpu_take_sample(const CpuBox *box, uint64_t done, uint64_t *tallies, Sample
     Workspace *work = box->work;
     const ChainState *state = box->state;
     const Model *model = work->setup->model;
-    workspace_sort(work, box->configuration, NULL);
+    workspace_sort(work, box->configuration);
     rules_pair_steps(work->rules, model, state->temperature, work->steps);
     RawSample raw = cpu_measure(work);
     WeightSum weights[MAX_SPECIES];

@@ -167,7 +167,7 @@ static bool place(CpuEngine *engine, int chain, const Configuration *configurati
 static Workspace *take_up(CpuEngine *engine, int chain) {
     CpuChain *own = &engine->chains[chain];
     cpu_begin(engine->workspaces, own);
-    workspace_sort(engine->workspaces, &own->configuration, NULL);
+    workspace_sort(engine->workspaces, &own->configuration);
     return engine->workspaces;
 }
 

@@ -57,7 +57,7 @@ void cpu_ewald_begin(Workspace *work, const EwaldChoice *choice, Configuration *
     ewald->count = ewald_list_waves(choice, ewald->numbers);
     ewald->present = &ewald->spectra[0];
     ewald->stretched = &ewald->spectra[1];
-    workspace_sort(work, configuration, NULL);
+    workspace_sort(work, configuration);
     fill(work, ewald->present, configuration->box, &work->space);
     ewald->rest = grain_rest(grains_of(ewald->present).low);
 }

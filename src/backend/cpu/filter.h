@@ -1,5 +1,11 @@
 /* Picking points out of an array, a vector at a time. Compilers do not vectorise such a loop, so
- * each vector level has its own steps. A mask has one bit for each lane. */
+ * each vector level has its own steps. A mask has one bit for each lane.
+ *
+ *   lanes_below, lanes_equal  mark the LANES words that pass a test
+ *   copy_lanes                packs the marked ones together
+ *   lanes_in_sieve            marks the shown ones of ROUGH_LANES slots that pass a Sieve
+ *   keep_slots                appends the numbers of the marked slots, and returns the new end
+ *   gather_lanes              turns LANES records into points; it reads four words of each */
 #ifndef PAIRMC_BACKEND_CPU_FILTER_H
 #define PAIRMC_BACKEND_CPU_FILTER_H
 
@@ -234,6 +240,18 @@ PORTABLE uint32_t lanes_below(const float *values, float limit) {
 }
 
 #endif
+
+PORTABLE int fewer(int a, int b) {
+    return a < b ? a : b;
+}
+
+PORTABLE float greater(float a, float b) {
+    return a > b ? a : b;
+}
+
+PORTABLE size_t whole_vectors(size_t count) {
+    return (count + LANES - 1) / LANES * LANES;
+}
 
 PORTABLE uint32_t lane_count(uint32_t mask) {
     return LANES == 1 ? mask : (uint32_t)__builtin_popcount(mask);

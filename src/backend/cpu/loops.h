@@ -32,12 +32,12 @@ typedef struct {
     int64_t own[MAX_SPECIES]; /* see own_energy */
 } Spectrum;
 
-/* Sites of one type, and one site of another molecule that they are measured from. */
+/* Sites of one type, and their terms with the type of the sites that they are measured from. */
 typedef struct {
     const Potential *potential;
     PairTerms terms;
     const Points *sites;
-    bool has_many_beyond; /* the cutoff, so that it pays to drop those first */
+    bool has_many_beyond_cutoff; /* so that it pays to drop those first */
 } Pairing;
 
 typedef struct {

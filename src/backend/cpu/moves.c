@@ -25,8 +25,8 @@ static void propose_pose(const Steps *steps, Draw draw, Trial *trial) {
         outcome->centre = position_add(outcome->centre, trial_shift(draw, steps));
 }
 
-bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
-                   Share *waves, Trial *trial) {
+bool cpu_trial_propose(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
+                       Trial *trial) {
     Workspace *work = box->work;
     const Configuration *configuration = box->configuration;
     const int species = configuration->species[molecule];
@@ -53,13 +53,18 @@ bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBat
     workspace_place(work, species, outcome->centre, outcome->orientation, arms, &trial->to);
     trial->moved = shape.moved;
     trial->ball = cpu_ball_of_move(work, &trial->from, &trial->to);
-    trial->change = change_plus(shape.inner, cpu_move_change(work, molecule, &trial->from,
-                                                             &trial->to, shape.moved, trial->ball));
+    trial->change = shape.inner;
+    return true;
+}
+
+void cpu_trial_sum(Workspace *work, uint32_t molecule, Share *waves, Trial *trial) {
+    trial->change =
+        change_plus(trial->change, cpu_move_change(work, molecule, &trial->from, &trial->to,
+                                                   trial->moved, trial->ball));
     if (work->rules->has_adsorbent)
-        outcome->binding = *work->bindings.of_trial;
+        trial->outcome.binding = *work->bindings.of_trial;
     trial->waves = waves;
     cpu_ewald_fill_row(work, &trial->from, &trial->to, waves);
-    return true;
 }
 
 void cpu_trial_couple(Workspace *work, Trial *trial, const Arrival *arrivals, int count) {

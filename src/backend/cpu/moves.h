@@ -1,4 +1,4 @@
-/* One molecule's move: it is summed, and then decided. */
+/* One molecule's move: it is proposed, summed, and then decided. */
 #ifndef PAIRMC_BACKEND_CPU_MOVES_H
 #define PAIRMC_BACKEND_CPU_MOVES_H
 
@@ -48,8 +48,10 @@ Change cpu_move_change(Workspace *work, uint32_t molecule, const Body *from, con
                        uint32_t moved, Ball ball);
 
 /* False if the sweep passes the molecule by. `draws` is the batch that holds its draw. */
-bool cpu_trial_sum(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
-                   Share *waves, Trial *trial);
+bool cpu_trial_propose(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
+                       Trial *trial);
+/* Adds what it does to its pairs and its binding, and fills `waves`. */
+void cpu_trial_sum(Workspace *work, uint32_t molecule, Share *waves, Trial *trial);
 /* Corrects that sum for moves that were accepted since, and are not committed yet. */
 void cpu_trial_couple(Workspace *work, Trial *trial, const Arrival *arrivals, int count);
 /* True if it is accepted. The structure factors then hold it, but nothing else does. */

@@ -10,14 +10,6 @@ enum { COLUMNS_AT_ONCE = 16 };
 /* So that the square of a length fits 16 bits, with room for the margin. */
 #define LONGEST_IN_SIEVE 240.0f
 
-PORTABLE int fewer(int a, int b) {
-    return a < b ? a : b;
-}
-
-PORTABLE float greater(float a, float b) {
-    return a > b ? a : b;
-}
-
 /* A square that wraps only lets a far point pass. The unit is such that few points of the runs are
  * that far, and that no scale is above 1. */
 PORTABLE Sieve sieve_of(const Cells *cells, Metric metric, Ball ball, bool tilted) {
@@ -106,6 +98,7 @@ PORTABLE void gather_points(const void *records, size_t stride, uint32_t *indexe
         gather_lanes(records, stride, indexes + k, with_molecules, &to, first + k);
 }
 
+/* The chosen slots are listed in `found->molecule`, until their entries replace them. */
 PORTABLE void search(const CellList *cell_list, const Metric *metric, Ball ball,
                      uint32_t first_slot, Points *found, bool tilted) {
     const CellList list = *cell_list;

@@ -116,25 +116,33 @@ static void find_near(const Workspace *work, Batch *batch, const Position *from,
     work->loops->near(&middles, &work->space, batch->radius, from, to, count, near);
 }
 
+/* Returns a bit for each move that the sweep does not pass by. Proposals do not depend on each
+ * other, so a core overlaps them if they are made together. */
+static uint32_t propose(CpuBox *box, uint64_t sweep, uint32_t first, uint32_t count,
+                        Trial *trials) {
+    DrawBatch draws;
+    uint32_t tried = 0;
+    box->work->loops->draw(box->state->stream, sweep, first - first % TRIAL_BATCH, &draws);
+    for (uint32_t k = 0; k < count; k++)
+        tried |= (uint32_t)cpu_trial_propose(box, sweep, first + k, &draws, &trials[k]) << k;
+    return tried;
+}
+
 static void sum_batch(CpuBox *box, uint64_t sweep, uint32_t first, Batch *batch) {
     Workspace *work = box->work;
-    DrawBatch draws;
     Position from[TRIAL_BATCH], to[TRIAL_BATCH];
-    work->loops->draw(box->state->stream, sweep, first - first % TRIAL_BATCH, &draws);
     batch->is_summed = true;
     batch->first = first;
     batch->count = moves_from(box, first);
     batch->radius = 0;
-    batch->tried = 0;
+    batch->tried = propose(box, sweep, first, batch->count, batch->trials);
     for (uint32_t k = 0; k < batch->count; k++) {
         Trial *trial = &batch->trials[k];
-        const bool is_tried =
-            cpu_trial_sum(box, sweep, first + k, &draws, cpu_ewald_row(work, k), trial);
         from[k] = trial->from.centre;
         to[k] = trial->outcome.centre;
-        if (!is_tried)
+        if (!(batch->tried >> k & 1))
             continue;
-        batch->tried |= 1u << k;
+        cpu_trial_sum(work, first + k, cpu_ewald_row(work, k), trial);
         for (int axis = 0; axis < 3; axis++)
             batch->middles[axis][k] = trial->ball.centre.at[axis];
         batch->radius = trial->ball.radius > batch->radius ? trial->ball.radius : batch->radius;
@@ -242,27 +250,31 @@ static uint32_t sweep_in_team(CpuBox *box, uint64_t sweep) {
     return first;
 }
 
-static void sweep_alone(CpuBox *box, uint64_t sweep, uint32_t first) {
+static void make_move(CpuBox *box, uint32_t molecule, Trial *trial) {
     Workspace *work = box->work;
-    DrawBatch draws;
-    for (uint32_t i = first; i < box->configuration->count; i++) {
-        if (i == first || i % TRIAL_BATCH == 0)
-            work->loops->draw(box->state->stream, sweep, i - i % TRIAL_BATCH, &draws);
-        Trial trial;
-        if (!cpu_trial_sum(box, sweep, i, &draws, cpu_ewald_row(work, 0), &trial) ||
-            !count_move(box->state, (MoveKind)trial.outcome.kind, box->configuration->species[i],
-                        cpu_trial_decide(work, &trial)))
-            continue;
-        const Arrival arrival = cpu_trial_arrival(i, &trial);
-        workspace_commit(work, &arrival);
-        box->energy = wide_add(box->energy, trial.outcome.energy);
+    cpu_trial_sum(work, molecule, cpu_ewald_row(work, 0), trial);
+    if (!count_move(box->state, (MoveKind)trial->outcome.kind,
+                    box->configuration->species[molecule], cpu_trial_decide(work, trial)))
+        return;
+    const Arrival arrival = cpu_trial_arrival(molecule, trial);
+    workspace_commit(work, &arrival);
+    box->energy = wide_add(box->energy, trial->outcome.energy);
+}
+
+static void sweep_alone(CpuBox *box, uint64_t sweep, uint32_t first) {
+    Trial trials[TRIAL_BATCH];
+    for (uint32_t count; (count = moves_from(box, first)) > 0; first += count) {
+        const uint32_t tried = propose(box, sweep, first, count, trials);
+        for (uint32_t k = 0; k < count; k++)
+            if (tried >> k & 1)
+                make_move(box, first + k, &trials[k]);
     }
 }
 
 void cpu_sweep(CpuBox *box, uint64_t sweep) {
     Workspace *work = box->work;
     const Steps longest = longest_steps(box->state, work->rules->species_count);
-    workspace_sort(work, box->configuration, &longest);
+    workspace_begin_sweep(work, box->configuration, &longest);
     const uint32_t made = work->member.team ? sweep_in_team(box, sweep) : 0;
     if (!member_has_stopped(&work->member))
         sweep_alone(box, sweep, made);

@@ -82,7 +82,7 @@ static void list_trials(CpuBox *boxes, Address at, uint32_t count) {
 static void grow_trials(CpuBox *box, Address at, uint32_t count, Marks marks) {
     Workspace *work = box->work;
     Configuration *trials = &work->trials;
-    workspace_sort(work, box->configuration, NULL);
+    workspace_sort(work, box->configuration);
     for (uint32_t t = marks.phase; t < count; t += marks.period) {
         const int species = trials->species[t];
         work->shapes[t] = (ShapeTrial){0};
@@ -225,7 +225,7 @@ bool cpu_transfer_sweep(CpuBox *boxes, uint64_t sweep, int round) {
             grow_trials(&boxes[b], at, count, marks);
         work->trials.count = count;
         work->trials.box = boxes[b].state->box;
-        workspace_sort(work, &work->trials, NULL);
+        workspace_sort(work, &work->trials);
         for (uint32_t t = 0; t < count; t++)
             workspace_show(work, t, work->is_there[t]);
         scales[b] = transfer_scale(rules, boxes->state->temperature, work->trials.box);

@@ -32,7 +32,7 @@ static Change scale_molecule(Workspace *work, uint32_t slot, const Space *scaled
 static Scaling scale(const CpuBox *box, VolumeTrial trial) {
     Workspace *work = box->work;
     Member *member = &work->member;
-    workspace_sort(work, box->configuration, NULL);
+    workspace_sort(work, box->configuration);
     const Space scaled = space_of(work->rules, &box->state->ewald, trial.box);
     const float radius = radius_in_both(work->rules, &work->space, &scaled);
     struct {

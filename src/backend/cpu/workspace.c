@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #define DEFAULT_COLUMN_WIDTH 1.0
+#define MOST_DRIFT 0.4f /* as a fraction of the range */
 
+enum { MEMBERS_FOR_A_SWEEP = 4 };
 enum { LINE = 64 }; /* so that no vector straddles two cache lines */
 
 /* Hands out pieces of one block; with a NULL block it only adds up their sizes. */
@@ -145,17 +147,23 @@ static void place_sites(Workspace *work, uint32_t molecule) {
     }
 }
 
-void workspace_sort(Workspace *work, Configuration *configuration, const Steps *steps) {
-    const Rules *rules = work->rules;
-    CellList *list = &work->list;
+static void take_up(Workspace *work, Configuration *configuration) {
     work->configuration = configuration;
-    work->space = space_of(rules, work->ewald ? &work->ewald->choice : NULL, configuration->box);
+    work->space =
+        space_of(work->rules, work->ewald ? &work->ewald->choice : NULL, configuration->box);
+}
+
+/* For some sweeps with these steps; with none, `steps` may be NULL. */
+static void fill_list(Workspace *work, const Steps *steps, int sweeps) {
+    const Configuration *configuration = work->configuration;
     const Space *space = &work->space;
-    float radius =
-        space->range + rules->diameter + (steps ? longest_shift(space->metric, steps) : 0);
+    CellList *list = &work->list;
+    const float radius = space->range + work->rules->diameter +
+                         (sweeps ? (float)sweeps * longest_shift(space->metric, steps) : 0);
     list->cells = cells_plan(space->upright, work->column_width * radius, configuration->count);
-    if (steps)
-        cells_allow_drift(&list->cells, steps, 1);
+    if (sweeps)
+        cells_allow_drift(&list->cells, steps, (float)sweeps);
+    work->sweeps_left = sweeps;
 
     uint32_t size = cells_size(&list->cells);
     memset(work->first_slot, 0, size * sizeof *work->first_slot);
@@ -172,6 +180,29 @@ void workspace_sort(Workspace *work, Configuration *configuration, const Steps *
         if (work->sites)
             place_sites(work, i);
     }
+}
+
+void workspace_sort(Workspace *work, Configuration *configuration) {
+    take_up(work, configuration);
+    fill_list(work, NULL, 0);
+}
+
+/* Every member of a team repeats the sort but shares the searches, so a large team does better to
+ * sort less often and search more widely. Volume moves sort afresh anyway. */
+static int sweeps_for_a_sort(const Workspace *work, const Steps *steps) {
+    const float shift = longest_shift(work->space.metric, steps);
+    int sweeps = work->rules->volume_moves ? 1 : 1 + (int)work->member.size / MEMBERS_FOR_A_SWEEP;
+    while (sweeps > 1 && (float)sweeps * shift > MOST_DRIFT * work->space.range)
+        sweeps--;
+    return sweeps;
+}
+
+void workspace_begin_sweep(Workspace *work, Configuration *configuration, const Steps *steps) {
+    if (work->sweeps_left == 0) {
+        take_up(work, configuration);
+        fill_list(work, steps, sweeps_for_a_sort(work, steps));
+    }
+    work->sweeps_left--;
 }
 
 void workspace_commit(Workspace *work, const Arrival *arrival) {

@@ -51,6 +51,7 @@ typedef struct __attribute__((aligned(128))) {
     Bindings bindings;
     CellList list;
     uint32_t *first_slot; /* the list's */
+    int sweeps_left;      /* that the list has slack for; set it to 0 if the chain changes */
     uint32_t *slot_of;    /* [molecule] */
     Offset *offsets;      /* [molecule][most_sites]; molecular models only */
     Position *sites;      /* likewise */
@@ -81,9 +82,10 @@ bool workspace_create(Workspace *work, const EngineSetup *setup, const Rules *ru
 bool workspace_reserve(Workspace *work, uint32_t count);
 void workspace_free(Workspace *work);
 
-/* Sorts a configuration, which is then the workspace's. With `steps`, searches stay right while
- * each molecule makes one move. */
-void workspace_sort(Workspace *work, Configuration *configuration, const Steps *steps);
+/* Sorts a configuration, which is then the workspace's. */
+void workspace_sort(Workspace *work, Configuration *configuration);
+/* The same if need be, so that searches stay right while each molecule makes one move. */
+void workspace_begin_sweep(Workspace *work, Configuration *configuration, const Steps *steps);
 
 /* Where an accepted move leaves its molecule. Only what the model has is read. */
 typedef struct {
@@ -123,7 +125,7 @@ void workspace_place(const Workspace *work, int species, Position centre, Orient
                      const Arm *arms, Body *body);
 /* The molecule with its centre at the same fractions of another box. */
 void workspace_body_in(const Workspace *work, uint32_t molecule, const Space *space, Body *body);
-/* Those of its sites; molecular models only. */
+/* Those of its sites, as of the last sort; molecular models only. */
 const Offset *workspace_offsets(const Workspace *work, uint32_t molecule);
 
 /* Holds the centre of every molecule with a site within `range` of one of the body's. */
