@@ -102,13 +102,13 @@ const size_t system_count = sizeof systems / sizeof systems[0];
 const Alternative alternatives[] = {
     {"liquid N=2048", "no search ahead", 1, {.without_search_ahead = true}},
     {"slab N=2560", "no search ahead", 1, {.without_search_ahead = true}},
+    {"liquid N=4000", "no search ahead", 1, {.without_search_ahead = true}},
     {"liquid N=4000", "no lists", MANY_REPLICAS, {.without_lists = true}},
     {"liquid N=4500", "no lists", 1, {.without_lists = true}},
     {"liquid N=4500", "moves not adjacent", 1, {.without_adjacent_moves = true}},
     {"liquid N=4500", "even waves", 1, {.threads_per_block = 18 * 32}},
     {"liquid N=4500", "narrow columns", 1, {.column_width = 0.35}},
     {"liquid N=4500", "wide columns", 1, {.column_width = 0.65}},
-    {"mixture N=4000", "no lists", 1, {.without_lists = true}},
     {"mixture N=4000", "narrow columns", 1, {.column_width = 0.35}},
     {"mixture N=4000", "wide columns", 1, {.column_width = 0.65}}};
 

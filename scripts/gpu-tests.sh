@@ -53,6 +53,7 @@ sanitize lists run quick-start run.replicas=67 species.A.count=108 potential.cut
 sanitize ordered run quick-start run.replicas=33 species.A.count=150 potential.cutoff=2.5 run.step=0.1
 sanitize tempering run tempering scan.exchange_every=1
 sanitize water run water-npt species.water.count=128 potential.cutoff=6 observe.widom=16
+sanitize water-walk run water-bulk species.water.count=100 potential.cutoff=6 run.replicas=8
 sanitize filling run grand-canonical species.A.ln_activity=1 run.replicas=2
 sanitize emptying run grand-canonical species.A.count=40 species.A.ln_activity=-9 observe.rdf=yes
 sanitize gas run gas-pressure system.box=40 run.gas_pressure=100

@@ -56,6 +56,7 @@ check charged-screen henry 30 "scan.framework=inputs/*.cif tests/fixtures/framew
     species.xenon.fugacity=1 observe.widom=50
 check slit slit-pore 200 run.replicas=3
 check water-slab water-slab-2560 30
+check water-bulk water-bulk 30 observe.sample_every=15
 check water-npt water-npt 100
 check 50000 lj-liquid 20 species.A.count=50000
 for count in 1 2 33; do

@@ -135,6 +135,7 @@ static void load_chain(ChainRig *rig, int chain, const OpenCase *open) {
         state->ln_activity[s] = open->ln_activity;
         if (species_is_flexible(&rig->deck->model.species[s]))
             state->ideal[s] = rough_ideal_gas(&rig->deck->model.skeletons[s]);
+        state->steps[s].is_persistent = run->is_walk_persistent;
         state->steps[s].rotation = run->species_step[s].is_own ? 0.7 : 0.4;
         for (int axis = 0; axis < 3; axis++)
             state->steps[s].translation[axis] =

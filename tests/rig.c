@@ -40,6 +40,7 @@ static void load_chain(Rig *rig, int chain, double temperature) {
     memcpy(state->ideal, deck->ideal, sizeof state->ideal);
     for (int s = 0; s < deck->model.species_count; s++) {
         state->ln_activity[s] = deck->ln_activity[s];
+        state->steps[s].is_persistent = deck->run.is_walk_persistent;
         state->steps[s].rotation = deck->run.rotation_step;
         for (int axis = 0; axis < 3; axis++)
             state->steps[s].translation[axis] = (uint32_t)fmin(

@@ -53,6 +53,10 @@ static const ChainCase large_cases[] = {
      "system.box=36.182 36.182 150|species.water.count=2560|system.start=slab|"
      "system.slab_density=0.0333|observe.profile=z",
      0.3, 30, 0, false},
+    {"3000 waters", WATER_DECK, "system.box=45|species.water.count=3000|run.walk=persistent", 0.25,
+     15, 0, false},
+    {"persistent 6000", LIQUID_OF(6000), "run.walk=persistent", 0.1, 100, 0, false},
+    {"dense gas", LIQUID_OF(4000), "system.density=0.3|run.temperature=1.5", 0.6, 60, 0, false},
     {"Ewald slab", WATER_DECK,
      "system.box=36.182 36.182 150|species.water.count=2560|system.start=slab|"
      "system.slab_density=0.0333|potential.electrostatics=ewald|potential.alpha=0.28|potential."

@@ -74,14 +74,15 @@ typedef struct {
 
 static Move move_of(const Plain *plain, uint64_t sweep, uint32_t i) {
     const ChainState *state = &plain->state;
-    Draw draw = stream_draw(state->stream, sweep, i, PURPOSE_MOVE, 0);
+    Draw draw = persistent_draw(stream_draw(state->stream, sweep, i, PURPOSE_MOVE, 0), state->steps,
+                                state->stream, sweep, i, pose_of(plain, i).position.at[0]);
     Move move = {pose_of(plain, i), pose_of(plain, i),
                  move_threshold(temperature_in_quanta(&plain->rules.potential, state->temperature),
                                 (float)trial_allowance(draw))};
-    if (trial_kind(draw, shape_of(plain, i)->site_count) == MOVE_ROTATE)
-        move.to.orientation = trial_turn(draw, &state->steps[0], move.from.orientation);
-    else
-        move.to.position = position_add(move.from.position, trial_shift(draw, &state->steps[0]));
+    const MoveKind kind = trial_kind(draw, shape_of(plain, i)->site_count);
+    if (kind == MOVE_ROTATE)
+        move.to.orientation = trial_turn(draw, state->steps, move.from.orientation);
+    move.to.position = position_add(move.from.position, trial_shift(draw, state->steps, kind));
     return move;
 }
 
@@ -150,7 +151,9 @@ static ChainCase random_case(uint32_t seed, char settings[512]) {
     Draw size = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 0);
     Draw kind = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 1);
     Draw tilt = stream_draw((Stream){seed, 0}, 0, 0, PURPOSE_PROBE, 2);
-    bool water = seed % 6 == 0;
+    bool water = seed % 6 == 0, is_persistent = seed % 5 < 2;
+    /* A persistent walk has no shorter trials, so with long steps it would never move. */
+    double longest = is_persistent ? 0.2 : 0.5;
     double sigma = water ? 3.166 : 1;
     double cell[CELL_NUMBERS];
     for (int axis = 0; axis < 3; axis++) {
@@ -164,11 +167,11 @@ static ChainCase random_case(uint32_t seed, char settings[512]) {
         settings, 512,
         "run.seed=%u|system.cell=%g %g %g %g %g "
         "%g|species.%s.count=%d|system.start=%s|potential.cutoff=%g|"
-        "potential.truncation=%s",
+        "potential.truncation=%s|run.walk=%s",
         seed, cell[0], cell[1], cell[2], cell[3], cell[4], cell[5], water ? "water" : "Ar",
         (int)(density * box_volume(box) / (sigma * sigma * sigma)), seed % 2 ? "random" : "fcc",
         box_shortest_width(box) * (0.35 + 0.149 * word_to_unit(kind.word[0])),
-        truncations[kind.word[1] % 4]);
+        truncations[kind.word[1] % 4], is_persistent ? "persistent" : "random");
     if (kind.word[2] % 3 == 0)
         snprintf(settings + length, (size_t)(512 - length), "|potential.overlap_radius=%g",
                  water ? 1.5 : 0.9);
@@ -176,7 +179,7 @@ static ChainCase random_case(uint32_t seed, char settings[512]) {
                        .deck = water ? "[system]\nunits = real\n" WATER_SECTIONS
                                      : DECK_SPECIES DECK_POTENTIAL DECK_RUN,
                        .settings = settings,
-                       .step = sigma * (0.05 + 0.5 * word_to_unit(kind.word[3])),
+                       .step = sigma * (0.05 + longest * word_to_unit(kind.word[3])),
                        .sweeps = 3};
 }
 
@@ -232,12 +235,13 @@ START_TEST(cpu_sums_many_neighbours) {
 END_TEST
 
 START_TEST(trials_are_exactly_symmetric) {
-    Steps steps = {{1, 0x12345678, MAX_TRANSLATION_STEP}, 0};
     for (uint32_t k = 0; k < 10000; k++) {
+        Steps steps = {{1, 0x12345678, MAX_TRANSLATION_STEP}, k % 2, 0};
         Draw draw = stream_draw((Stream){3, 0}, 0, k, PURPOSE_MOVE, 0), mirrored = draw;
         for (int word = 0; word < 3; word++)
             mirrored.word[word] = ~draw.word[word];
-        Position both = position_add(trial_shift(draw, &steps), trial_shift(mirrored, &steps));
+        Position both = position_add(trial_shift(draw, &steps, MOVE_TRANSLATE),
+                                     trial_shift(mirrored, &steps, MOVE_TRANSLATE));
         ck_assert_uint_eq(both.at[0] | both.at[1] | both.at[2], 0);
         ck_assert_int_eq(trial_kind(draw, 3), trial_kind(mirrored, 3));
     }

@@ -70,6 +70,8 @@ START_TEST(sound_backends_pass) {
     assert_all_passed();
     ck_assert(passed("trials", "worst_coulomb_change") && passed("averages", "density"));
     ck_assert(!second || passed("replay", "gpu_and_cpu_digests_differ"));
+    compare(DIPOLES "walk = persistent\n", backend, second);
+    assert_all_passed();
 }
 END_TEST
 

@@ -101,6 +101,7 @@ static const struct {
     {"tests/fixtures/decks/v0.5-wells.ini", 0xaa0f6972f85c2423},
     {"tests/fixtures/decks/v0.5-lammps.ini", 0x7df2df9ef5993ef8},
     {"tests/fixtures/decks/v0.6-units.ini", 0x8776d8eb0e81ec10},
+    {"tests/fixtures/decks/v0.7-walk.ini", 0xbea2282f149ef196},
 };
 
 START_TEST(released_decks_use_every_key_and_keep_their_starts) {

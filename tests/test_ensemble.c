@@ -14,9 +14,12 @@
 typedef struct {
     const char *truncation;
     double core;
+    bool is_persistent;
 } PairCase;
 
-static const PairCase pair_cases[] = {{"cut", 0}, {"shift", 0}, {"force-shift", 0}, {"cut", 1.15}};
+static const PairCase pair_cases[] = {{"cut", 0, false},         {"shift", 0, false},
+                                      {"force-shift", 0, false}, {"cut", 1.15, false},
+                                      {"cut", 0, true},          {"cut", 1.15, true}};
 
 static Deck *pair_deck(PairCase test) {
     char core[64] = "";
@@ -25,8 +28,9 @@ static Deck *pair_deck(PairCase test) {
     return rig_deck("[system]\nbox = %g\n[species A]\ncount = 2\nsigma = 1\nepsilon = 1\n"
                     "[potential]\ncutoff = %g\ntruncation = %s\nneighbor_radius = %g\n%s\n"
                     "[run]\ntemperature = 0.5\nequilibration = 100\nproduction = 12000\nseed = 1\n"
-                    "step = 1\nreplicas = 32\n[observe]\nsample_every = 4\n",
-                    PAIR_BOX, PAIR_CUTOFF, test.truncation, PAIR_NEIGHBORS, core);
+                    "step = 1\nwalk = %s\nreplicas = 32\n[observe]\nsample_every = 4\n",
+                    PAIR_BOX, PAIR_CUTOFF, test.truncation, PAIR_NEIGHBORS, core,
+                    test.is_persistent ? "persistent" : "random");
 }
 
 static double lennard_jones(double r) {
@@ -222,16 +226,16 @@ END_TEST
 
 /* ---- A lone molecule ---- */
 
-START_TEST(a_lone_molecule_turns_uniformly) {
-    RIG_BACKEND(backend);
+static void assert_uniform_turns(const Backend *backend, const char *walk) {
     enum { CHAINS = 64, LOOKS = 80, COUNT = CHAINS * LOOKS, TESTS = 10 };
     Rig rig;
-    rig_open(&rig, backend,
-             rig_deck("[system]\nunits = real\nbox = 25\n[species W]\nmodel = spce\ncount = 1\n"
-                      "[potential]\ncutoff = 10\ntruncation = cut\nelectrostatics = dsf\n"
-                      "alpha = 0.2\n[run]\ntemperature = 300\nseed = 4\nstep = 1\n"
-                      "rotation_step = 1\nreplicas = %d\nequilibration = 0\nproduction = 1\n",
-                      CHAINS));
+    rig_open(
+        &rig, backend,
+        rig_deck("[system]\nunits = real\nbox = 25\n[species W]\nmodel = spce\ncount = 1\n"
+                 "[potential]\ncutoff = 10\ntruncation = cut\nelectrostatics = dsf\n"
+                 "alpha = 0.2\n[run]\ntemperature = 300\nseed = 4\nstep = 1\n"
+                 "rotation_step = 1\nwalk = %s\nreplicas = %d\nequilibration = 0\nproduction = 1\n",
+                 walk, CHAINS));
     static double ranks[TESTS][COUNT];
     for (int k = 0; k < COUNT; k++) {
         if (k % CHAINS == 0)
@@ -250,6 +254,12 @@ START_TEST(a_lone_molecule_turns_uniformly) {
     for (int test = 0; test < TESTS; test++)
         ck_assert_msg(looks_uniform(ranks[test], COUNT), "distribution %d is not uniform", test);
     rig_close(&rig);
+}
+
+START_TEST(a_lone_molecule_turns_uniformly) {
+    RIG_BACKEND(backend);
+    assert_uniform_turns(backend, "random");
+    assert_uniform_turns(backend, "persistent");
 }
 END_TEST
 

@@ -48,8 +48,9 @@ static void assert_same_changes(Rig *plain, Deck *deck) {
     for (uint32_t k = 0; k < TRIALS; k++) {
         const Draw draw = stream_draw(plain->states->stream, 0, k, PURPOSE_PROBE, 0);
         proposals[k] = (Proposal){.molecule = k % liquid->count};
-        proposals[k].position = position_add(liquid->position[k % liquid->count],
-                                             trial_shift(draw, plain->states->steps));
+        proposals[k].position =
+            position_add(liquid->position[k % liquid->count],
+                         trial_shift(draw, plain->states->steps, MOVE_TRANSLATE));
     }
     const Backend *backend = plain->backend;
     Rig rig;

@@ -57,13 +57,16 @@ static const char *fault_of(const Plan *plan, const Rules *rules, Workload load,
         return "a buffer is too short";
     if (plan->slots_per_block && (uint32_t)(plan->blocks * plan->warps) < load.count)
         return "a warp takes several slots, which are not in the order of the sweep";
+    if (plan->sums_pairs_once &&
+        ((uint32_t)(plan->blocks * plan->warps) < load.count || plan->slots_per_block))
+        return "its pairs cannot be summed once";
     if (plan->ordered_per_block > FEW_ROUNDS * WARP)
         return "a block has more moves than it can put in order";
     if (plan->looks_ahead && !(plan->slots_per_block && plan->slots_per_block < plan->warps))
         return "no warp is left to keep the barrier";
     if (needs_general_kernel(rules, load.is_tilted) &&
         (plan->slots_per_block || plan->ordered_per_block || plan->list_skin > 0 ||
-         plan->drift_steps != 1))
+         plan->sums_pairs_once || plan->drift_steps != 1))
         return "it asks the general kernel for what only the other can do";
     return NULL;
 }
@@ -85,6 +88,7 @@ START_TEST(takes_every_move_once_and_fits_the_card) {
         if (kind.word[3] % 4 == 0)
             rules.transfers = (Transfers){.sweeps = 1, .between_boxes = k % 5 == 0};
         Workload load = {.teams = k % 3 ? (int)spread_up_to(size.word[0], 65536) : 1,
+                         .most_shift = 0.025 * (k % 13),
                          .is_tilted = k % 11 < 2};
         /* Half the cases lie where the moves just about fill the device. */
         uint32_t filling = 4 * WARP * (uint32_t)(card.multiprocessors / load.teams + 1);
@@ -96,6 +100,31 @@ START_TEST(takes_every_move_once_and_fits_the_card) {
         if (fault)
             ck_abort_msg("case %u, %d chains of %u: %s", k, load.teams, load.count, fault);
     }
+}
+END_TEST
+
+/* With too little room for links, every sweep would be summed twice. */
+START_TEST(pairs_are_summed_once_only_with_room_for_all_links) {
+    const Rules rules = {.most_sites = 3};
+    for (uint32_t count = 300; count < 4000; count += 100) {
+        const Workload load = {.teams = 1, .count = count, .neighbors = 260};
+        const Plan plan = plan_launch(&rules, load, cards[_i], &(LaunchShape){0});
+        ck_assert(!plan.sums_pairs_once || plan.link_capacity > load.neighbors);
+        if (cards[_i].multiprocessors == 132)
+            ck_assert(plan.sums_pairs_once == (count <= 132 * 24));
+    }
+}
+END_TEST
+
+START_TEST(lists_are_kept_only_where_they_pay) {
+    const Rules rules = {.most_sites = 1, .type_count = 1};
+    const Workload liquid = {.teams = 1, .count = 6000, .neighbors = 110, .most_shift = 0.07};
+    Workload others[] = {liquid, liquid, liquid};
+    others[0].count = 4000, others[1].most_shift = 0.4, others[2].is_persistent = true;
+    const DeviceLimits card = {132, 227 << 10};
+    ck_assert(plan_launch(&rules, liquid, card, &(LaunchShape){0}).list_skin > 0);
+    for (int k = 0; k < 3; k++)
+        ck_assert(plan_launch(&rules, others[k], card, &(LaunchShape){0}).list_skin == 0);
 }
 END_TEST
 
@@ -116,5 +145,8 @@ END_TEST
 TEST_CASE(launch_plan) {
     tcase_add_loop_test(tests, takes_every_move_once_and_fits_the_card, 0,
                         sizeof cards / sizeof *cards);
+    tcase_add_loop_test(tests, pairs_are_summed_once_only_with_room_for_all_links, 0,
+                        sizeof cards / sizeof *cards);
+    tcase_add_test(tests, lists_are_kept_only_where_they_pay);
     tcase_add_test(tests, fewer_warps_than_slots_are_noticed);
 }

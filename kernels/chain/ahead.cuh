@@ -4,18 +4,19 @@
 #define PAIRMC_KERNELS_CHAIN_AHEAD_CUH
 
 #include "kernels/chain/search.cuh"
+#include "kernels/chain/sort.cuh"
 
 /* While the sweep before is still ending: queues every atom that the warp's move of `sweep`
- * can meet. The drawn trial may not be visible yet, so the shift is drawn again. */
+ * can meet. */
 template <class Kind> DEVICE int search_ahead(const Team &team, uint64_t sweep) {
     const BlockState &state = team.state();
     const uint32_t slot = team.first_item();
     if (slot >= team.count())
         return NONE_QUEUED;
     const Record own = load_record(team.records() + slot);
-    Draw draw = stream_draw(state.chain.stream, sweep, tag_molecule(own.tag), PURPOSE_MOVE, 0);
-    Query query = query_of_move<Kind>(state, own, trial_shift(draw, team.steps_of<Kind>(own.tag)),
-                                      slot, own.tag);
+    const Position shift =
+        shift_at<Kind>(team, draw_shift<Kind>(team, sweep, own), own.position.at[0]);
+    Query query = query_of_move<Kind>(state, own, shift, slot, own.tag);
     return queue_whole<Kind, Seek::ahead>(team, state.stencil, query);
 }
 

@@ -29,7 +29,6 @@ template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
            visit(engine.trials, 2 * molecules) && visit(engine.slot_of, molecules) &&
            visit(engine.cell_counts, cells) && visit(engine.first_slot, cells) &&
            visit(engine.offsets, 2 * bodies * (size_t)rules.most_sites) &&
-           visit(engine.lists, can_keep_lists(&rules, count) ? molecules * WARP : 0) &&
            visit(engine.labels, rules.transfers.between_boxes ? molecules : 0) &&
            visit(engine.candidates, open) && visit(engine.flips, 2 * flipping) &&
            visit(engine.candidate_sites, trial_sites) &&
@@ -37,6 +36,7 @@ template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
            visit(engine.factors, 2 * chains * waves) &&
            visit(engine.rows, blocks * (size_t)(most_warps_in_block(&rules) + 1) * waves) &&
            visit(engine.bindings, rules.has_adsorbent ? 2 * molecules : 0) &&
+           visit(engine.lone_changes, needs_general_kernel(&rules, false) ? 0 : bodies) &&
            visit(engine.arms, arms) && visit(engine.trial_arms, arms) &&
            visit(engine.shape_trials, flexible) && visit(engine.trial_of, flexible) &&
            visit(engine.coins, open ? chains * coin_words(count) : 0) &&
@@ -173,7 +173,7 @@ void point_at_arrays(const GpuEngine &engine, Launch &launch) {
                 engine.lists.data,      engine.turned.data,
                 engine.candidates.data, engine.candidate_sites.data,
                 engine.flips.data,      engine.coins.data,
-                engine.bindings.data};
+                engine.bindings.data,   engine.lone_changes.data};
 }
 
 bool gpu_reserve(GpuEngine &engine, uint32_t count, Error *error) {
@@ -244,6 +244,14 @@ bool gpu_memory(const EngineSetup *setup, uint64_t *needed, uint64_t *available,
         *needed += count * sizeof *buffer.data;
         return true;
     });
+    const Launch &launch = blueprint.engine->launch;
+    const double neighbors =
+        expected_neighbors(&launch.rules, setup->model, launch.capacity, INFINITY);
+    const Plan plan = plan_launch(
+        &launch.rules, Workload{setup->chain_count, launch.capacity, neighbors, 0, 0, false, false},
+        blueprint.engine->limits, &setup->shape);
+    *needed +=
+        list_shares(plan, setup->chain_count, launch.capacity) * sizeof *launch.scratch.lists;
     size_t free_bytes, total_bytes;
     CUDA_TRY(cudaSetDevice(setup->device));
     CUDA_TRY(cudaMemGetInfo(&free_bytes, &total_bytes));

@@ -31,6 +31,12 @@ struct __align__(8) RowNote {
     bool is_large;
 };
 
+/* The neighbours that a warp has queued for its block to sum; see pairs_once.cuh. */
+struct Backlog {
+    uint32_t slot; /* of its move */
+    int species, length;
+};
+
 /* Every block of a team keeps its own copy, and all compute the same updates. Thread 0 writes it,
  * inside a barrier. */
 struct __align__(16) BlockState {
@@ -75,6 +81,7 @@ struct __align__(16) BlockState {
     Stencil atom_stencils[2]; /* for its contact and its reach */
     union {
         RowNote notes[WARP];
+        Backlog backlogs[WARP];
         uint32_t ordered_slots[FEW_ROUNDS * WARP]; /* without one; see Plan.ordered_per_block */
     };
     BlockMoves moves[MAX_SPECIES][BLOCK_MOVE_KINDS];

@@ -5,7 +5,7 @@
 #include "kernels/chain/measure.cuh"
 
 /* Between sorts, molecules may drift this fraction of the range along an axis. */
-constexpr float DRIFT_ALLOWED = 0.33f;
+constexpr float DRIFT_ALLOWED = 0.8f;
 
 /* Lists pay if they last a few sweeps. At this drift, a first move cannot stray. */
 constexpr int FEWEST_LISTED_SWEEPS = 4, LEAST_LISTED_DRIFT = 4;
@@ -38,9 +38,8 @@ template <class Kind> DEVICE void plan_cells(const Team &team) {
     /* As in a cube, no shift is longer than two steps. */
     if (Kind::tilted)
         step = fmaxf(step, 0.505f * state.longest_shift);
-    /* A molecule's trial depends on the last sweep's outcome, and is drawn during the sort. */
-    int most = Kind::molecular ? 1 : team.plan.drift_steps;
-    state.most_drift = 2 * max(1, (int)fminf(DRIFT_ALLOWED * rules.range / step, (float)most));
+    state.most_drift =
+        2 * max(1, (int)fminf(DRIFT_ALLOWED * rules.range / step, (float)team.plan.drift_steps));
     state.listed_drift = 0;
     state.list_range = 0;
     state.list_step = 1;
@@ -77,6 +76,7 @@ DEVICE void locate_arrays(const Team &team, uint32_t configuration) {
                                 (1 + team.rules.has_waves) * molecules * team.rules.most_sites,
                             all.flips + 2 * molecules,
                             all.coins + (size_t)team.chain * coin_words(launch.capacity),
+                            nullptr,
                             nullptr};
     state.stored = launch.stored + configuration * count;
     state.labels = launch.labels + configuration * count;

@@ -1,6 +1,7 @@
 /* The kernel of most chains with fixed counts: many cycles of sweep, volume moves and sample in one
  * launch. */
 #include "kernels/chain/bookends.cuh"
+#include "kernels/chain/pairs_once.cuh"
 #include "kernels/chain/sweep.cuh"
 #include "kernels/chain/volume.cuh"
 
@@ -20,7 +21,7 @@ template <class Kind> DEVICE bool try_volume_moves(const Team &team, uint64_t sw
 template <class Kind> DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead) {
     uint64_t sweep = team.launch.first_sweep + done;
     int queued = NONE_QUEUED;
-    auto late = [&] { update_drift(team, sweep + 1); };
+    auto late = [&] { update_drift<Kind>(team, sweep + 1); };
     if (!Kind::molecular && team.plan.looks_ahead)
         team.split_barrier(
             done,
@@ -58,8 +59,15 @@ __global__ void __launch_bounds__(Kind::threads, 1)
     };
     for (bool needs_sort = true;; done++) {
         uint64_t sweep = launch.first_sweep + done;
-        if (needs_sort)
+        /* Volume moves and samples need the sites that come with a molecule's trial. */
+        const bool is_drawn = needs_sort || !launch.plan.sums_pairs_once ||
+                              launch.rules.volume_moves || is_sample_due(done);
+        if (needs_sort) {
             sort<Kind>(Team(launch), sweep, done > 0);
+        } else if (Kind::molecular && is_drawn) {
+            draw_trials<Kind>(Team(launch), sweep);
+            Team(launch).barrier();
+        }
         if (done > 0 && launch.rules.volume_moves &&
             !try_volume_moves<Kind>(Team(launch), sweep - 1))
             break;
@@ -72,12 +80,17 @@ __global__ void __launch_bounds__(Kind::threads, 1)
             build_lists<Kind>(Team(launch));
         if (draws_ahead)
             draw_trials_ahead<Kind>(Team(launch), sweep + 1);
-        int links_left = run_sweep<Kind>(launch, sweep, needs_sort ? NONE_QUEUED : queued);
+        int links_left = NOT_SWEPT;
+        if constexpr (Kind::molecular)
+            if (launch.plan.sums_pairs_once)
+                links_left = sweep_pairs_once<Kind>(Team(launch), sweep, is_drawn);
+        if (links_left == NOT_SWEPT)
+            links_left = run_sweep<Kind>(launch, sweep, needs_sort ? NONE_QUEUED : queued);
         /* A sample needs the queue. */
         queued = end_sweep<Kind>(Team(launch), done, draws_ahead && !is_sample_due(done + 1));
         if (links_left)
             settle_links(Team(launch), sweep, links_left);
-        needs_sort = !draws_ahead || has_drifted(Team(launch));
+        needs_sort = !(Kind::molecular || draws_ahead) || has_drifted(Team(launch));
     }
     if (launch.task == Task::propose)
         evaluate_proposals<Kind>(Team(launch));

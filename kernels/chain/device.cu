@@ -52,8 +52,9 @@ Plan typical_plan(Variant variant, const DeviceLimits &limits) {
     auto count =
         (uint32_t)(limits.multiprocessors * (molecular ? MOLECULE_THREADS : ATOM_THREADS)) / WARP;
     LaunchShape shape = {};
-    return plan_launch(&rules, Workload{1, count, molecular ? 270.0 : 110.0, false}, limits,
-                       &shape);
+    return plan_launch(&rules,
+                       Workload{1, count, molecular ? 270.0 : 110.0, 0.07, 0.07, false, false},
+                       limits, &shape);
 }
 
 } // namespace

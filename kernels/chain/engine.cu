@@ -56,21 +56,34 @@ const void *kernel_of(const Rules &rules, bool is_tilted) {
     return is_tilted ? tilted_kernel(rules.most_sites > 1) : open_kernel(variant_of(rules));
 }
 
-bool enqueue_cycles(const GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,
+bool enqueue_cycles(GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,
                     Error *error) {
     /* Counts that change may yet grow into their room. */
-    Workload load = {chain_count / launch.boxes, launch.capacity / 4, 0, false};
+    Workload load = {chain_count / launch.boxes,        launch.capacity / 4, 0, INFINITY, 0, false,
+                     chains->state.steps->is_persistent};
     double volume = INFINITY;
     for (int chain = 0; chain < chain_count; chain++) {
         load.count = std::max(load.count, composition_total(chains[chain].state.counts));
         volume = std::min(volume, box_volume(chains[chain].state.box));
+        const Steps longest = longest_steps(&chains[chain].state, launch.rules.species_count);
+        const Metric metric =
+            metric_of_box(chains[chain].state.box, launch.rules.potential.length_unit);
+        const double shift = longest_shift(metric, &longest) / launch.rules.range;
+        load.least_shift = std::min(load.least_shift, shift);
+        load.most_shift = std::max(load.most_shift, shift);
         load.is_tilted |= box_is_tilted(chains[chain].state.box);
     }
     load.neighbors = expected_neighbors(&launch.rules, engine.setup.model, load.count, volume);
     if (launch.rules.has_adsorbent)
         load = workload_with_adsorbent(&launch.rules, load);
     Plan plan = plan_launch(&launch.rules, load, engine.limits, &engine.setup.shape);
+    if (launch.task != Task::run)
+        plan.list_skin = 0;
+    if (!engine.lists.reserve(list_shares(plan, chain_count, launch.capacity), error))
+        return false;
+    launch.scratch.lists = engine.lists.data;
     launch.plan = plan;
+    launch.is_walk_persistent = load.is_persistent;
     const void *kernel = kernel_of(launch.rules, load.is_tilted);
     dim3 grid((unsigned)load.teams, (unsigned)plan.blocks), block((unsigned)(plan.warps * WARP));
     void *arguments[] = {&launch};

@@ -73,7 +73,7 @@ struct GpuEngine {
     Buffer<Candidate> candidates;
     Buffer<Record> candidate_sites, flips;
     Buffer<uint2> coins;
-    Buffer<Change> bindings;
+    Buffer<Change> bindings, lone_changes;
     Buffer<Cubic> cubics;
     Buffer<Arm> arms, trial_arms;
     Buffer<ShapeTrial> shape_trials;
@@ -106,6 +106,11 @@ static inline size_t arms_of_a_molecule(const Rules &rules) {
     return rules.is_flexible ? (size_t)rules.most_sites : 0;
 }
 
+/* Lists would be most of an atom's memory, so they are reserved only for a plan that keeps them. */
+static inline size_t list_shares(const Plan &plan, int chains, uint32_t count) {
+    return plan.list_skin > 0 ? (size_t)chains * count * WARP : 0;
+}
+
 bool device_limits(int device, DeviceLimits *limits, Error *error);
 
 void pack_records(const Configuration *configuration, Record *records);
@@ -125,7 +130,7 @@ bool gpu_set_adsorbent(GpuEngine &engine, int chain, const ChainState &state, Bo
 const void *kernel_of(const Rules &rules, bool is_tilted);
 
 /* Plans the launch for these chains, and puts it on the engine's stream. */
-bool enqueue_cycles(const GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,
+bool enqueue_cycles(GpuEngine &engine, Launch &launch, const Control *chains, int chain_count,
                     Error *error);
 
 bool gpu_submit_frame(Engine *base, const Configuration *frame, const ChainState *state,

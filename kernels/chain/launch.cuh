@@ -99,7 +99,8 @@ struct __align__(128) Control {
     uint32_t configuration; /* which of the stored ones is this chain's; exchanges swap these */
     uint32_t arrivals_before, sum_phase; /* as the last launch left them */
     uint32_t slots_taken;
-    uint32_t trials; /* of the coming sweep of transfers */
+    uint64_t crowded_until; /* one past the last sweep whose pairs could not be summed once */
+    uint32_t trials;        /* of the coming sweep of transfers */
     Progress progress;
     FlipCount flips[FLIP_PHASES];
     const AdsorbentRules *adsorbent; /* on the device */
@@ -131,6 +132,7 @@ struct Scratch {
     Record *flips;           /* [pass parity][flip] */
     uint2 *coins;            /* and the tails before them */
     Change *bindings;        /* with an adsorbent: see Team::bindings */
+    Change *lone_changes;    /* [slot]: of each move, if no other were accepted */
 };
 
 /* Of a flexible model. */
@@ -156,6 +158,7 @@ struct Launch {
     Rules rules;
     PairTerms only_pair; /* if there is one type */
     Plan plan;
+    uint32_t is_walk_persistent; /* 0 or 1 */
     Task task;
     uint32_t capacity; /* of each chain's arrays; without transfers, its count */
     int boxes;         /* chains that each team runs */

@@ -32,27 +32,35 @@ template <bool in_team> DEVICE void await_kept(const Team &team, uint32_t parity
 
 /* A move's change, as each lane's share of it, and its open links, which are in shared memory. */
 template <class Kind> struct Pending {
-    Change known;
-    Bounds spread; /* how far the open links can move it */
-    int links;
+    Change known = {0, 0};
+    Bounds spread = {{0, 0}, {0, 0}}; /* how far the open links can move it */
+    int links = 0;                    /* counting those that did not fit */
 
-    DEVICE explicit Pending(Change so_far) : known(so_far), spread{{0, 0}, {0, 0}}, links(0) {}
+    /* Each lane that `has_term` adds it to the list. */
+    DEVICE void keep(const Team &team, bool has_term, uint32_t slot, Change term) {
+        const uint32_t kept = __ballot_sync(ALL_LANES, has_term);
+        const int number = links + team.count_below(kept);
+        if (has_term && number < team.plan.link_capacity)
+            team.links()[number] = Link{term.energy, term.overlaps, slot};
+        links += __popc(kept);
+    }
+
+    DEVICE void link(const Team &team, bool is_open, uint32_t slot, Change coupling) {
+        is_open &= coupling.energy != 0 || coupling.overlaps != 0;
+        if (is_open)
+            spread = bounds_widen(spread, coupling);
+        keep(team, is_open, slot, coupling);
+    }
 
     /* Each lane that `has_link` folds it into the known part if `tag` shows an outcome, and
-     * otherwise adds it to the list. */
+     * otherwise lists it again. */
     DEVICE void take(const Team &team, uint32_t parity, bool has_link, uint32_t tag, uint32_t slot,
                      Change coupling) {
-        bool decided = is_decided(tag, parity), is_open = has_link && !decided;
+        const bool decided = is_decided(tag, parity);
         if (has_link && decided && (tag & TAG_ACCEPTED))
             known = change_plus(known, coupling);
-        uint32_t open = __ballot_sync(ALL_LANES, is_open);
         __syncwarp();
-        if (is_open) {
-            spread = bounds_widen(spread, coupling);
-            team.links()[links + team.count_below(open)] =
-                Link{coupling.energy, coupling.overlaps, slot};
-        }
-        links += __popc(open);
+        link(team, has_link && !decided, slot, coupling);
     }
 
     DEVICE Bounds bounds() const {

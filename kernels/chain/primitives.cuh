@@ -132,6 +132,10 @@ DEVICE void add_global(void *word, uint64_t amount) {
     asm volatile("red.global.add.u64 [%0], %1;" ::"l"(word), "l"(amount));
 }
 
+DEVICE void add_global(int32_t *word, int32_t amount) {
+    asm volatile("red.global.add.s32 [%0], %1;" ::"l"(word), "r"(amount));
+}
+
 DEVICE void increment_release(uint32_t *counter) {
     asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }

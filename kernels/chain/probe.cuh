@@ -109,6 +109,34 @@ DEVICE Change pair_change(const Team &team, const Space &space, PairTerms terms,
         pair_overlaps(&potential, terms, r2, path)};
 }
 
+/* Hands `use` the cheapest formula, pair(space, r2), that holds for these terms from `nearest2` on.
+ * It can then evaluate several distances side by side. */
+template <class Kind, class Use>
+DEVICE void with_pair_formula(const Team &team, PairTerms terms, float nearest2, Use use) {
+    const Potential *potential = &team.rules.potential;
+    auto on_path = [&](PairPath path) {
+        if (Kind::extended && path != PATH_PLAIN && terms.charge != 0)
+            use([&](const Space &space, float r2) {
+                return pair_change<Kind, true>(team, space, terms, r2, path);
+            });
+        else
+            use([&](const Space &space, float r2) {
+                return pair_change<Kind, false>(team, space, terms, r2, path);
+            });
+    };
+    if (Kind::full && !Kind::ewald && !potential->is_extended)
+        on_path(PATH_PLAIN);
+    else if (Kind::molecular && pair_is_bare(potential, terms, nearest2))
+        use([&](const Space &space, float r2) {
+            return Change{
+                bare_pair_energy(potential, screening_in<Kind>(team, space), terms.charge, r2), 0};
+        });
+    else if (path_of<Kind>(team) == PATH_SPLINED)
+        on_path(PATH_SPLINED);
+    else
+        on_path(Kind::extended ? PATH_EXTENDED : PATH_PLAIN);
+}
+
 /* What one site of another molecule adds to the probe in one pose, or else to its second pose less
  * its first. `distance2(pose, k)` is that from the probe's site k. The last pose lies in the space
  * `last`, and the first of two in the present one. */
@@ -122,33 +150,11 @@ DEVICE Change add_site(Change sum, const Probe<Kind> &probe, const Space &last, 
             continue;
         const PairTerms terms = terms_of<Kind>(team, probe.type(k), type);
         const float first2 = distance2(0, k), last2 = distance2(poses - 1, k);
-        auto in_poses = [&](auto pair) {
-            return poses == 1 ? pair(last, last2)
-                              : change_minus(pair(last, last2), pair(team.state().space, first2));
-        };
-        auto on_path = [&](PairPath path) {
-            if (Kind::extended && path != PATH_PLAIN && terms.charge != 0)
-                return in_poses([&](const Space &space, float r2) {
-                    return pair_change<Kind, true>(team, space, terms, r2, path);
-                });
-            return in_poses([&](const Space &space, float r2) {
-                return pair_change<Kind, false>(team, space, terms, r2, path);
-            });
-        };
         Change change;
-        if (Kind::full && !Kind::ewald && !team.rules.potential.is_extended)
-            change = on_path(PATH_PLAIN);
-        else if (Kind::molecular &&
-                 pair_is_bare(&team.rules.potential, terms, fminf(first2, last2)))
-            change = in_poses([&](const Space &space, float r2) {
-                return Change{bare_pair_energy(&team.rules.potential,
-                                               screening_in<Kind>(team, space), terms.charge, r2),
-                              0};
-            });
-        else if (path_of<Kind>(team) == PATH_SPLINED)
-            change = on_path(PATH_SPLINED);
-        else
-            change = on_path(Kind::extended ? PATH_EXTENDED : PATH_PLAIN);
+        with_pair_formula<Kind>(team, terms, fminf(first2, last2), [&](auto pair) {
+            change = poses == 1 ? pair(last, last2)
+                                : change_minus(pair(last, last2), pair(team.state().space, first2));
+        });
         sum = change_plus(sum, change);
     }
     return sum;

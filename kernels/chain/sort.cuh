@@ -26,18 +26,46 @@ DEVICE void store_offsets(TypedOffset *offsets, const Shape &shape, Orientation 
         offsets[k] = typed_offset<may_flex>(shape, orientation, arms, k);
 }
 
+/* An atom's is drawn before its position is known, as if for an even x; see shift_at. */
+template <class Kind> DEVICE Draw move_draw(const Team &team, uint64_t sweep, Record record) {
+    const Stream stream = team.state().chain.stream;
+    const uint32_t molecule = tag_molecule(record.tag);
+    return persistent_draw(stream_draw(stream, sweep, molecule, PURPOSE_MOVE, 0),
+                           team.steps_of<Kind>(record.tag), stream, sweep, molecule,
+                           Kind::molecular ? record.position.at[0] : 0);
+}
+
+template <class Kind> DEVICE MoveKind move_kind(const Team &team, Draw draw, uint32_t tag) {
+    return trial_kind(
+        draw, Kind::molecular ? team.launch.tables->shapes[tag_species(tag)].site_count : 1);
+}
+
+/* For a warp that cannot wait until the stored trial is visible. */
+template <class Kind> DEVICE Position draw_shift(const Team &team, uint64_t sweep, Record record) {
+    const Draw draw = move_draw<Kind>(team, sweep, record);
+    return trial_shift(draw, team.steps_of<Kind>(record.tag),
+                       move_kind<Kind>(team, draw, record.tag));
+}
+
+/* The shift that was drawn, for a molecule that stands at `x`. */
+template <class Kind> DEVICE Position shift_at(const Team &team, Position drawn, uint32_t x) {
+    const uint32_t sign = Kind::molecular ? 1 : 1 - 2 * (x & team.launch.is_walk_persistent);
+    return Position{{sign * drawn.at[0], sign * drawn.at[1], sign * drawn.at[2]}};
+}
+
 template <class Kind>
-DEVICE Trial draw_trial(const Team &team, uint64_t sweep, uint32_t slot, uint32_t tag) {
-    const ChainCopy &chain = team.state().chain;
-    Draw draw = stream_draw(chain.stream, sweep, tag_molecule(tag), PURPOSE_MOVE, 0);
-    Trial trial = {trial_shift(draw, team.steps_of<Kind>(tag)), (float)trial_allowance(draw)};
+DEVICE Trial draw_trial(const Team &team, uint64_t sweep, uint32_t slot, Record record) {
+    const uint32_t tag = record.tag;
+    const Draw draw = move_draw<Kind>(team, sweep, record);
+    const MoveKind kind = move_kind<Kind>(team, draw, tag);
+    Trial trial = {trial_shift(draw, team.steps_of<Kind>(tag), kind), (float)trial_allowance(draw)};
     if (Kind::molecular) {
         const Shape &shape = team.launch.tables->shapes[tag_species(tag)];
         Orientation orientation = team.orientations()[tag_molecule(tag)];
         const Arm *arms = team.arms(tag_molecule(tag));
         store_offsets<Kind::full>(team.offsets(slot, 0), shape, orientation, arms);
-        if (trial_kind(draw, shape.site_count) == MOVE_ROTATE) {
-            trial = Trial{{{0, 0, 0}}, -trial.allowance};
+        if (kind == MOVE_ROTATE) {
+            trial.allowance = -trial.allowance;
             orientation = trial_turn(draw, team.steps_of<Kind>(tag), orientation);
             team.turned()[slot] = orientation;
         }
@@ -49,14 +77,19 @@ DEVICE Trial draw_trial(const Team &team, uint64_t sweep, uint32_t slot, uint32_
 /* In half steps, rounded up: the farthest that two more moves can leave an atom. Cells need only
  * the distance along an axis, but lists need it whole. */
 template <class Kind>
-DEVICE int drift_level(const BlockState &state, Position so_far, Position first, Position second) {
+DEVICE int drift_level(const Team &team, Position now, Position sorted_at, Position first,
+                       Position second) {
+    const BlockState &state = team.state();
     float whole2 = 0, along_axis = 0;
     for (int k = 0; k < 4; k++) {
+        Position end = now;
+        if (k & 1)
+            end = position_add(end, shift_at<Kind>(team, first, end.at[0]));
+        if (k & 2)
+            end = position_add(end, shift_at<Kind>(team, second, end.at[0]));
         float apart[3], in_steps2 = 0;
         for (int axis = 0; axis < 3; axis++) {
-            apart[axis] = (float)(int32_t)so_far.at[axis] +
-                          (k & 1 ? (float)(int32_t)first.at[axis] : 0) +
-                          (k & 2 ? (float)(int32_t)second.at[axis] : 0);
+            apart[axis] = (float)(int32_t)(end.at[axis] - sorted_at.at[axis]);
             float steps =
                 apart[axis] * reciprocal((float)max(state.chain.longest.translation[axis], 1u));
             in_steps2 = fmaf(steps, steps, in_steps2);
@@ -89,9 +122,8 @@ template <class Kind> DEVICE void draw_trials_ahead(const Team &team, uint64_t s
         Record record = load_record(team.records() + slot);
         Position present = team.trials(parity_tag(sweep - 1))[slot].shift;
         Position sorted_at = team.stored()[tag_molecule(record.tag)].position;
-        Trial trial = draw_trial<Kind>(team, sweep, slot, record.tag);
-        int level = drift_level<Kind>(state, position_minus(record.position, sorted_at), present,
-                                      trial.shift);
+        Trial trial = draw_trial<Kind>(team, sweep, slot, record);
+        int level = drift_level<Kind>(team, record.position, sorted_at, present, trial.shift);
         if (level > state.listed_drift)
             trial.allowance = -trial.allowance;
         team.trials(parity_tag(sweep))[slot] = trial;
@@ -101,11 +133,21 @@ template <class Kind> DEVICE void draw_trials_ahead(const Team &team, uint64_t s
     });
 }
 
-/* For thread 0, at the end of a barrier: takes up the marks for `sweep`. */
-DEVICE void update_drift(const Team &team, uint64_t sweep) {
+/* A molecule's trial depends on the last sweep's outcome, so it is drawn between the sweeps.
+ * A barrier must follow. */
+template <class Kind> DEVICE void draw_trials(const Team &team, uint64_t sweep) {
+    team.for_each_thread(team.count(), [&](uint32_t slot) {
+        team.trials(parity_tag(sweep))[slot] =
+            draw_trial<Kind>(team, sweep, slot, load_record(team.records() + slot));
+    });
+}
+
+/* For thread 0, at the end of a barrier: takes up the marks for `sweep`. Molecules leave none, and
+ * may all have made their longest move. */
+template <class Kind> DEVICE void update_drift(const Team &team, uint64_t sweep) {
     BlockState &state = team.state();
-    int level =
-        32 - __clz(state.drift_marks >> drift_mark_shift(sweep) & ((1 << DRIFT_LEVELS) - 1));
+    const uint32_t marks = state.drift_marks >> drift_mark_shift(sweep) & ((1 << DRIFT_LEVELS) - 1);
+    const int level = Kind::molecular ? state.drift + FIRST_DRIFT : 32 - __clz(marks);
     if (level <= state.drift)
         return;
     state.drift = level;
@@ -209,7 +251,7 @@ template <class Kind> DEVICE void sort(const Team &team, uint64_t sweep, bool fr
             team.first_slot()[cell_of(&cells, record.position)];
         record.tag = (record.tag & (TAG_MOLECULE | TAG_SPECIES)) | parity_tag(sweep + 1);
         team.records()[slot] = record;
-        team.trials(parity_tag(sweep))[slot] = draw_trial<Kind>(team, sweep, slot, record.tag);
+        team.trials(parity_tag(sweep))[slot] = draw_trial<Kind>(team, sweep, slot, record);
     });
     team.barrier();
     if (!Kind::molecular && team.plan.ordered_per_block)

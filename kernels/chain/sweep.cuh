@@ -5,169 +5,108 @@
 #ifndef PAIRMC_KERNELS_CHAIN_SWEEP_CUH
 #define PAIRMC_KERNELS_CHAIN_SWEEP_CUH
 
-#include "kernels/chain/adsorbent.cuh"
 #include "kernels/chain/ahead.cuh"
-#include "kernels/chain/links.cuh"
 #include "kernels/chain/lists.cuh"
-#include "kernels/chain/shapes.cuh"
-
-/* As one load, even if only the shift is used. */
-DEVICE Trial load_trial(const Trial *trial) {
-    Record words = load_record(reinterpret_cast<const Record *>(trial));
-    return Trial{words.position, __uint_as_float(words.tag)};
-}
+#include "kernels/chain/move.cuh"
 
 /* Sums the move against each queued neighbour where the serial chain would see it. An earlier one
- * that is undecided counts where it began, and its term is kept; `kept` counts those. */
+ * that is undecided counts where it began, and its term is kept. */
 template <class Kind>
-DEVICE void sum_queued(const Probe<Kind> &probe, const Query &query, int count, Change &known,
-                       int &kept) {
+DEVICE void sum_queued(const Move &move, const Probe<Kind> &probe, int count,
+                       Pending<Kind> &pending) {
     const Team &team = probe.team;
-    const uint32_t parity = query.turn & TAG_PARITY;
     const Metric metric = metric_of<Kind>(team.state().space);
-    visit_queue(team, count, query.skipped_slot, [&](Neighbor other, bool active) {
+    visit_queue(team, count, move.slot, [&](Neighbor other, bool active) {
         /* The tag before the mover's is never in doubt. */
-        uint32_t tag = active ? other.tag : query.turn - 1;
-        bool in_doubt = is_in_doubt(tag, query.turn);
-        int pose = in_doubt ? 0 : (int)(other.tag & TAG_ACCEPTED);
-        uint32_t open = 0;
-        if (uniform(in_doubt)) {
-            const Trial *trial = team.trials(parity) + other.slot;
-            bool decided = is_decided(tag, parity);
-            open = __ballot_sync(ALL_LANES, in_doubt & !decided);
-            /* A later move that was accepted, which this one must see undone. */
+        const uint32_t tag = active ? other.tag : move.tag - 1;
+        const bool in_doubt = is_in_doubt(tag, move.tag), any_in_doubt = uniform(in_doubt);
+        const bool decided = is_decided(tag, move.parity);
+        const int pose = decided & !in_doubt ? (int)(tag & TAG_ACCEPTED) : 0;
+        if (any_in_doubt) {
+            /* A later move that was accepted, which this one must see undone. If the parity of x
+             * matters, that move has changed it. */
             if (in_doubt & decided & (tag & TAG_ACCEPTED))
-                other.position = position_minus(other.position, load_trial(trial).shift);
+                other.position =
+                    position_minus(other.position, load_shift<Kind>(team, move.parity, other.slot,
+                                                                    other.position.at[0] + 1));
+            __syncwarp();
         }
-        Change change = neighbor_change<2>(probe, metric, other, pose);
+        const Change change = neighbor_change<2>(probe, metric, other, pose);
         if (active)
-            known = change_plus(known, change);
-        if (open) {
-            int number = kept + team.count_below(open);
-            if ((open >> team.lane & 1) && number < team.plan.link_capacity)
-                team.links()[number] = Link{change.energy, change.overlaps, other.slot};
-            kept += __popc(open);
-        }
+            pending.known = change_plus(pending.known, change);
+        if (any_in_doubt)
+            pending.keep(team, in_doubt & !decided, other.slot, change);
     });
+    __syncwarp();
 }
 
-/* Turns the kept terms into links, by summing against those neighbours' trials. */
+/* Turns the terms that were kept into links, by summing against those neighbours' trials. */
 template <class Kind>
-DEVICE void couple(const Probe<Kind> &probe, uint32_t parity, int kept, Pending<Kind> &sum) {
+DEVICE void couple(const Probe<Kind> &probe, uint32_t parity, Pending<Kind> &pending) {
     const Team &team = probe.team;
+    const int kept = pending.links;
+    pending.links = 0;
 #pragma unroll 1
     for (int first = 0; first < kept; first += WARP) {
         Link link = team.links()[min(first + team.lane, kept - 1)];
         Neighbor other = load_neighbor(team.records(), link.slot);
-        Position shift = load_trial(team.trials(parity) + link.slot).shift;
+        Position shift = load_shift<Kind>(team, parity, link.slot, other.position.at[0]);
         if (!is_decided(other.tag, parity))
             other.position = position_add(other.position, shift);
         Change coupling =
             change_minus(neighbor_change<2>(probe, metric_of<Kind>(team.state().space), other, 1),
                          link_change<Kind>(link));
-        bool matters = first + team.lane < kept && (coupling.energy != 0 || coupling.overlaps != 0);
-        sum.take(team, parity, matters, other.tag, link.slot, coupling);
+        pending.take(team, parity, first + team.lane < kept, other.tag, link.slot, coupling);
     }
     __syncwarp();
 }
 
-/* The low half is signed, so that it stays small. */
-DEVICE void book(const Team &team, int64_t energy) {
-    int64_t low = (int32_t)energy;
-    if (team.lane < 2)
-        team.ledger()[team.lane] += team.lane ? low : (energy - low) >> 32;
-}
-
-/* The running energy needs an accepted move's exact change, though no other move does. So if it
- * `may_leave_links`, this books the known part and returns how many links settle_links must add. */
+/* Returns what decide_move does. */
 template <class Kind, bool in_team>
 DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t slot, bool has_lists,
                     int queued, bool may_leave_links) {
-    const BlockState &state = team.state();
     ListShare list = {};
     if (has_lists) {
         list = load_list(team, item);
         prefetch_list(team, item + team.moves<in_team>().stride);
     }
-    const Record own = load_record(team.records() + slot);
-    const Trial trial = load_trial(team.trials(parity) + slot);
-    const bool turned = Kind::molecular && uniform(trial.allowance < 0);
-    const uint32_t tag = parity | (own.tag & (TAG_MOLECULE | TAG_SPECIES)) |
-                         (own.tag & TAG_ACCEPTED) * TAG_ACCEPTED_BEFORE;
-
+    const Move move = load_move<Kind>(team, parity, slot);
     const ShapeMove<Kind> shape(team, slot);
     if (shape.is_idle()) {
         if (team.lane == 0)
-            store_record<in_team>(team.records() + slot, Record{own.position, tag});
+            store_record<in_team>(team.records() + slot, Record{move.own.position, move.tag});
         return 0;
     }
-    Probe<Kind> probe = probe_of_move<Kind>(team, slot, own, trial.shift);
+    Probe<Kind> probe = probe_of_move<Kind>(team, slot, move.own, move.trial.shift);
     probe.moved = shape.moved();
     const Change binding = is_adsorbed<Kind>(team) ? binding_of(probe, 1) : Change{0, 0};
-    Change known = {0, 0};
-    int kept = 0;
-    const int length = has_lists && uniform(trial.allowance > 0) ? list.length() : 0;
+    Pending<Kind> pending;
+    const int length = has_lists && uniform(move.trial.allowance > 0) ? list.length() : 0;
     bool is_summed = length || queued != NONE_QUEUED;
-    if (is_summed) {
-        Query query = query_of_move<Kind>(state, own, trial.shift, slot, tag);
-        sum_queued(probe, query,
-                   length ? queue_listed<Kind, in_team>(team, query, list, length) : queued, known,
-                   kept);
-        __syncwarp();
-    }
-    for (; !is_summed || kept > team.plan.link_capacity; is_summed = true) {
+    if (is_summed)
+        sum_queued(move, probe,
+                   length ? queue_listed<Kind, in_team>(team, query_of_move<Kind>(team, move), list,
+                                                        length)
+                          : queued,
+                   pending);
+    for (; !is_summed || pending.links > team.plan.link_capacity; is_summed = true) {
         /* Too many to keep: once these are decided, the next attempt meets fewer. */
         if (is_summed)
             await_kept<in_team>(team, parity, team.plan.link_capacity);
-        known = Change{0, 0};
-        kept = 0;
-        Query query = query_of_move<Kind>(state, own, trial.shift, slot, tag);
-        search<Kind, Seek::in_sweep>(team, state.stencil, query, [&](int count) {
-            sum_queued(probe, query, count, known, kept);
-        });
+        pending = Pending<Kind>();
+        search<Kind, Seek::in_sweep>(team, team.state().stencil, query_of_move<Kind>(team, move),
+                                     [&](int count) { sum_queued(move, probe, count, pending); });
     }
     if (is_adsorbed<Kind>(team) && team.lane == 0)
-        known = change_plus(known, change_minus(binding, team.bindings()[tag_molecule(tag)]));
+        pending.known = change_plus(pending.known,
+                                    change_minus(binding, team.bindings()[tag_molecule(move.tag)]));
     if (shape.changes_shape() && team.lane == 0)
-        known = change_plus(known, shape.inner());
-    Pending<Kind> pending(known);
-    couple(probe, parity, kept, pending);
-
-    const int64_t threshold = shape.threshold(fabsf(trial.allowance));
-    Bounds bounds = pending.bounds();
-    while (pending.links && uniform(bounds_verdict(bounds, threshold) == VERDICT_OPEN)) {
-        pending.template await<in_team>(team, parity);
-        bounds = pending.bounds();
-    }
-    const bool accepted = uniform(move_is_accepted(bounds.most, threshold));
-    if (team.lane == 0)
-        store_record<in_team>(team.records() + slot,
-                              Record{accepted ? probe.centre[1] : probe.centre[0], tag | accepted});
-    if (is_adsorbed<Kind>(team) && accepted && team.lane == 0)
-        team.bindings()[tag_molecule(tag)] = binding;
-    BlockMoves &counts = team.state().moves[Kind::mixed ? probe.species : 0][turned];
-    if (turned && team.lane == 0) {
-        add_shared(&counts.tried, 1);
-        if (accepted)
-            team.orientations()[tag_molecule(tag)] = team.turned()[slot];
-    }
-    if (Kind::molecular)
-        __syncwarp();
-    if (!accepted)
-        return 0;
-    if (pending.links) {
-        while (pending.links && !may_leave_links)
-            pending.template await<in_team>(team, parity);
-        bounds.most.energy = warp_sum(pending.known.energy);
-    }
-    book(team, bounds.most.energy);
-    if (team.lane == 0 && shape.changes_shape())
-        shape.accept(tag);
-    else if (team.lane == 0)
-        add_shared(&counts.accepted, 1);
-    return pending.links;
+        pending.known = change_plus(pending.known, shape.inner());
+    couple(probe, parity, pending);
+    return decide_move<Kind, in_team>(team, move, shape, binding, pending, may_leave_links);
 }
 
+/* Returns the number of links left to settle_links. */
 template <class Kind, bool in_team> DEVICE int try_moves(const Team &team, uint32_t parity) {
     const bool has_lists = !Kind::molecular && uniform(team.state().listed_drift > 0);
     const Moves moves = team.moves<in_team>();
@@ -205,20 +144,6 @@ template <class Kind> DEVICE int run_sweep(const Launch &launch, uint64_t sweep,
     if (launch.plan.blocks > 1)
         return try_moves<Kind, true>(Team(launch), parity);
     return try_moves<Kind, false>(Team(launch), parity);
-}
-
-/* After the sweep's barrier. A neighbour may already have made its next move. */
-DEVICE void settle_links(const Team &team, uint64_t sweep, int count) {
-    int64_t energy = 0;
-#pragma unroll 1
-    for (int first = 0; first < count; first += WARP) {
-        Link link = team.links()[min(first + team.lane, count - 1)];
-        uint32_t tag = load_tag<false>(team.records() + link.slot);
-        uint32_t outcome = is_decided(tag, parity_tag(sweep)) ? TAG_ACCEPTED : TAG_ACCEPTED_BEFORE;
-        energy += first + team.lane < count && (tag & outcome) ? link.energy : 0;
-    }
-    book(team, warp_sum(energy));
-    __syncwarp();
 }
 
 #endif

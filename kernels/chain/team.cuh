@@ -73,6 +73,12 @@ struct Team {
     DEVICE uint32_t memory_of_warp(int number) const {
         return block_memory + BLOCK_STATE_BYTES + number * plan.warp_bytes;
     }
+    /* To work on the queue, links and probe of another of the block's warps. */
+    DEVICE Team in_memory_of(int number) const {
+        Team other = *this;
+        other.warp_memory = memory_of_warp(number);
+        return other;
+    }
     DEVICE uint32_t *local_bins() const {
         return in_shared<uint32_t>(memory_of_warp(plan.warps));
     }
@@ -150,6 +156,9 @@ struct Team {
     DEVICE Change *bindings(bool of_trials = false) const {
         return in_global(launch.scratch.bindings) +
                (2 * (size_t)chain + of_trials) * launch.capacity;
+    }
+    DEVICE Change *lone_changes() const {
+        return in_global(launch.scratch.lone_changes) + (size_t)chain * launch.capacity;
     }
     DEVICE Record *stored() const {
         return in_global(state().stored);

@@ -73,6 +73,12 @@ PORTABLE uint32_t cell_of(const Cells *cells, Position position) {
 
 /* The longest displacement that a move can make. */
 PORTABLE float longest_shift(Metric metric, const Steps *steps) {
+    if (steps->is_persistent && !metric.is_tilted) {
+        float longest = 0;
+        for (int axis = 0; axis < 3; axis++) /* with one more for rounding */
+            longest = fmaxf(longest, (float)(steps->translation[axis] + 1) * metric.step[axis]);
+        return longest;
+    }
     Position corner = {{steps->translation[0], steps->translation[1], steps->translation[2]}};
     Position origin = {{0, 0, 0}};
     for (int k = 0; k < 3; k++)

@@ -16,7 +16,8 @@
 typedef struct {
     /* Half-edges of the trial cube, in grid units, so they follow the box. */
     uint32_t translation[3];
-    double rotation; /* half-edge of the cube of rotation vectors, in radians */
+    bool is_persistent; /* see persistent_draw; its trials lie on the spheres in those cubes */
+    double rotation;    /* half-edge of the cube of rotation vectors, in radians */
 } Steps;
 
 /* Described in chain/moves.h. Checkpoints hold these values: only append. */

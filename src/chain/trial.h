@@ -14,12 +14,41 @@ PORTABLE MoveKind trial_kind(Draw draw, int site_count) {
     return site_count > 1 && ((draw.word[0] ^ draw.word[1]) & 1) ? MOVE_ROTATE : MOVE_TRANSLATE;
 }
 
-/* To be added to a position. Exactly symmetric. */
-PORTABLE Position trial_shift(Draw draw, const Steps *steps) {
-    Position shift;
+/* In a persistent walk, an odd sweep takes the words of the one before, reversed, and they are also
+ * reversed for a molecule at an odd x. Every trial changes x by an odd number of grid steps. So
+ * within a sweep a trial is its own inverse, which keeps detailed balance, and in the odd sweep it
+ * goes on after an acceptance and turns back after a rejection. `own` is the sweep's own draw. */
+PORTABLE Draw persistent_draw(Draw own, const Steps *steps, Stream stream, uint64_t sweep,
+                              uint32_t molecule, uint32_t x) {
+    if (!steps->is_persistent)
+        return own;
+    const Draw even = sweep % 2 ? stream_draw(stream, sweep - 1, molecule, PURPOSE_MOVE, 0) : own;
     for (int axis = 0; axis < 3; axis++)
-        shift.at[axis] = (uint32_t)round_to_integer(word_to_symmetric(draw.word[axis]) *
-                                                    (double)steps->translation[axis]);
+        own.word[axis] = (sweep + x) % 2 ? ~even.word[axis] : even.word[axis];
+    return own;
+}
+
+/* A trial as fractions of its step. Complementing the words negates it exactly. */
+PORTABLE void trial_vector(Draw draw, const Steps *steps, double vector[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        vector[axis] = word_to_symmetric(draw.word[axis]);
+    if (!steps->is_persistent)
+        return;
+    const double scale = 1 / sqrt(dot_product(vector, vector));
+    for (int axis = 0; axis < 3; axis++)
+        vector[axis] *= scale;
+}
+
+/* To be added to a position, also by a turn. Exactly symmetric. */
+PORTABLE Position trial_shift(Draw draw, const Steps *steps, MoveKind kind) {
+    Position shift = {{0, 0, 0}};
+    double vector[3];
+    trial_vector(draw, steps, vector);
+    for (int axis = 0; kind == MOVE_TRANSLATE && axis < 3; axis++)
+        shift.at[axis] =
+            (uint32_t)round_to_integer(vector[axis] * (double)steps->translation[axis]);
+    if (steps->is_persistent && shift.at[0] % 2 == 0)
+        shift.at[0] += vector[0] > 0 ? 1 : UINT32_MAX;
     return shift;
 }
 
@@ -37,9 +66,10 @@ PORTABLE Position position_minus(Position a, Position b) {
 
 /* Symmetric up to the rounding of the quaternion. */
 PORTABLE Orientation trial_turn(Draw draw, const Steps *steps, Orientation from) {
-    double a = 0.5 * steps->rotation * word_to_symmetric(draw.word[0]);
-    double b = 0.5 * steps->rotation * word_to_symmetric(draw.word[1]);
-    double c = 0.5 * steps->rotation * word_to_symmetric(draw.word[2]);
+    double vector[3];
+    trial_vector(draw, steps, vector);
+    const double half = 0.5 * steps->rotation;
+    double a = half * vector[0], b = half * vector[1], c = half * vector[2];
     double w = from.q[0], x = from.q[1], y = from.q[2], z = from.q[3];
     double product[4] = {w - a * x - b * y - c * z, x + a * w + b * z - c * y,
                          y + b * w + c * x - a * z, z + c * w + a * y - b * x};

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t stream; /* chain k draws from (stream << 16) + k; scan state s has stream + s */
     int replicas;
     double step, rotation_step, volume_step; /* each 0 to have it tuned */
+    bool is_walk_persistent;
     /* A species' own step, in place of `step`; it then has its own rotation step too. */
     struct {
         bool is_own;

@@ -28,6 +28,8 @@ static void set_tuned_step(const Deck *deck, ChainState *state, MoveKind kind, i
 
 void tuning_start(Tuner *tuner, const Deck *deck, ChainState *state) {
     *tuner = (Tuner){0};
+    for (int s = 0; s < deck->model.species_count; s++)
+        state->steps[s].is_persistent = deck->run.is_walk_persistent;
     for (MoveKind kind = 0; kind < MOVE_KINDS; kind++) {
         for (int s = 0; move_table[kind].step_key && s < deck->model.species_count; s++) {
             if (move_given_step(deck, kind, s) > 0)

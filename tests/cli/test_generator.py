@@ -30,3 +30,9 @@ def test_a_repeated_chain_is_refused_by_check_and_run(pairmc, tmp_path, generato
 def test_compare_refuses_a_generator_whose_chains_would_be_one(pairmc, tmp_path):
     done = pairmc("compare", write_deck(tmp_path), "--set=run.generator=uni", status=2)
     assert "uni has too few seeds" in done.stderr
+
+
+def test_a_persistent_walk_is_refused(pairmc):
+    settings = ["--set=run.generator=mt19937", "--set=run.walk=persistent"]
+    done = pairmc("check", "inputs/quick-start.ini", *settings, status=2)
+    assert "leave out generator, or walk" in done.stderr

@@ -21,8 +21,8 @@ static void propose_pose(const Steps *steps, Draw draw, Trial *trial) {
     outcome->kind = (uint8_t)trial_kind(draw, trial->from.shape->site_count);
     if (outcome->kind == MOVE_ROTATE)
         outcome->orientation = trial_turn(draw, steps, outcome->orientation);
-    else
-        outcome->centre = position_add(outcome->centre, trial_shift(draw, steps));
+    outcome->centre =
+        position_add(outcome->centre, trial_shift(draw, steps, (MoveKind)outcome->kind));
 }
 
 bool cpu_trial_propose(CpuBox *box, uint64_t sweep, uint32_t molecule, const DrawBatch *draws,
@@ -47,7 +47,11 @@ bool cpu_trial_propose(CpuBox *box, uint64_t sweep, uint32_t molecule, const Dra
     } else if (arms && sweep_regrows(&work->rules->reshaping, sweep)) {
         return false;
     } else {
-        propose_pose(&box->state->steps[species], draws->draw[molecule % TRIAL_BATCH], trial);
+        const Steps *steps = &box->state->steps[species];
+        propose_pose(steps,
+                     persistent_draw(draws->draw[molecule % TRIAL_BATCH], steps, box->state->stream,
+                                     sweep, molecule, outcome->centre.at[0]),
+                     trial);
         trial->threshold = move_threshold(temperature, allowance);
     }
     workspace_place(work, species, outcome->centre, outcome->orientation, arms, &trial->to);

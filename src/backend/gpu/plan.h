@@ -38,7 +38,8 @@ typedef struct {
     /* Warps search for the next sweep while they wait for this one to end, and the last warp of a
      * block, which has no move, keeps the barrier. */
     bool looks_ahead;
-    /* If every move has a warp of its own, a block takes this many adjacent slots; otherwise 0. */
+    bool sums_pairs_once; /* every molecule has a warp of its own; see pairs_once.cuh */
+    /* Otherwise, if every move has a warp of its own, a block takes this many adjacent slots. */
     int slots_per_block;
     /* The same for a few moves a warp, which a block then takes in the order of the sweep. If both
      * are 0, the whole team does. */
@@ -53,9 +54,11 @@ typedef struct {
 
 typedef struct {
     int teams;
-    uint32_t count;   /* of molecules in a box; with transfers, a guess */
-    double neighbors; /* how many a search is expected to find */
-    bool is_tilted;   /* some box is */
+    uint32_t count;                 /* of molecules in a box; with transfers, a guess */
+    double neighbors;               /* how many a search is expected to find */
+    double least_shift, most_shift; /* of the chains' longest, as fractions of the range */
+    bool is_tilted;                 /* some box is */
+    bool is_persistent;             /* the walk */
 } Workload;
 
 Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const LaunchShape *shape);

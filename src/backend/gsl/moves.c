@@ -44,8 +44,7 @@ MoveKind reference_propose(const ReferenceSystem *system, uint32_t i, Draw draw,
     MoveKind kind = trial_kind(draw, system->physics->model->species[species].site_count);
     if (kind == MOVE_ROTATE)
         orientation = trial_turn(draw, steps, orientation);
-    else
-        position = position_add(position, trial_shift(draw, steps));
+    position = position_add(position, trial_shift(draw, steps, kind));
     reference_body(system->physics, species, position, orientation, configuration_arms(now, i),
                    trial);
     return kind;
@@ -56,6 +55,7 @@ MoveKind reference_propose_any(const ReferenceSystem *system, const Reshaping *r
                                Draw shape, ReferenceBody *trial) {
     const Configuration *now = &system->configuration;
     const int species = now->species[i];
+    const Steps *steps = &state->steps[species];
     const MoveKind kind =
         now->arms ? shape_move_kind(reshaping, &system->physics->model->skeletons[species], sweep,
                                     now->count, i, shape)
@@ -64,7 +64,10 @@ MoveKind reference_propose_any(const ReferenceSystem *system, const Reshaping *r
         reference_reshape(system, state->temperature, reshaping->growth_trials, kind, shape, i,
                           trial);
     else if (!now->arms || !sweep_regrows(reshaping, sweep))
-        return reference_propose(system, i, draw, &state->steps[species], trial);
+        return reference_propose(
+            system, i,
+            persistent_draw(draw, steps, state->stream, sweep, i, now->position[i].at[0]), steps,
+            trial);
     return kind;
 }
 

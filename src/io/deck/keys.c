@@ -256,6 +256,10 @@ const Key deck_keys[KEY_TOTAL] = {
         .help = "Largest trial displacement along each of the cell's vectors; `auto` is tuned"),
     KEY(KEY_ROTATION_STEP, RUN, "rotation_step", NUMBER, IS(RADIANS), RANGE(1e-8, 3.1416),
         .fallback = "auto", .help = "The same for rotation vectors, in radians"),
+    KEY(KEY_WALK, RUN, "walk", CHOICE, CHOICES("random", "persistent"), .fallback = "random",
+        .help =
+            "Shifts and turns are drawn afresh, or [go on](running.md#efficient-moves) where the "
+            "last was accepted"),
     KEY(KEY_VOLUME_STEP, RUN, "volume_step", NUMBER, RANGE(1e-12, 4), .fallback = "auto",
         .serves = KEY_PRESSURE,
         .help = "Largest change of ln V in one move, or of ln(V1 / V2) where two boxes share their "

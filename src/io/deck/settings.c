@@ -81,6 +81,7 @@ static void resolve_run(const Resolver *resolver, RunSettings *run) {
         .precision = values[KEY_PRECISION].number,
         .step = values[KEY_STEP].number,
         .rotation_step = values[KEY_ROTATION_STEP].number,
+        .is_walk_persistent = values[KEY_WALK].whole == 1,
         .volume_step = values[KEY_VOLUME_STEP].number,
         .acceptance = values[KEY_ACCEPTANCE].number,
     };
