@@ -70,7 +70,7 @@ CASES = {
 
 
 def independent_samples(series: Series) -> tuple[float, float]:
-    """With its error. The autocorrelation is summed over six of its own times (Madras and Sokal)."""
+    """With its error. The autocorrelation is summed over six of its own times (Sokal)."""
     count = len(series)
     spectrum = np.abs(np.fft.rfft(series - series.mean(), 2 * count)) ** 2
     covariance = np.fft.irfft(spectrum)[:count]

@@ -120,7 +120,7 @@ START_TEST(lists_are_kept_only_where_they_pay) {
     const Rules rules = {.most_sites = 1, .type_count = 1};
     const Workload liquid = {.teams = 1, .count = 6000, .neighbors = 110, .most_shift = 0.07};
     Workload others[] = {liquid, liquid, liquid};
-    others[0].count = 4000, others[1].most_shift = 0.4, others[2].is_persistent = true;
+    others[0].count = 4000, others[1].least_shift = 0.4, others[2].is_persistent = true;
     const DeviceLimits card = {132, 227 << 10};
     ck_assert(plan_launch(&rules, liquid, card, &(LaunchShape){0}).list_skin > 0);
     for (int k = 0; k < 3; k++)
