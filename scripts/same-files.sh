@@ -58,7 +58,7 @@ check slit slit-pore 200 run.replicas=3
 check water-slab water-slab-2560 30
 check water-bulk water-bulk 30 observe.sample_every=15
 check water-npt water-npt 100
-check 50000 lj-liquid 20 species.A.count=50000
+check 50000 lj-liquid 20 species.A.count=50000 run.walk=random
 for count in 1 2 33; do
     check "$count" lj-liquid 200 species.A.count=$count system.box=7
 done
@@ -71,6 +71,9 @@ done
 check mixture binary-mixture 200
 check hard-core quick-start 200 potential.overlap_radius=0.9
 check slab slab-2560 200 observe.profile=z "observe.grid=8 8 16"
+# Only a random walk keeps neighbour lists.
+check lists lj-liquid 200 species.A.count=5999 run.walk=random
+check tilted-lists lj-liquid 100 species.A.count=5000 "system.cell=20 19.4 19.4 75 80 65" run.walk=random
 check half-box quick-start 200 system.box=8.6 potential.cutoff=4.3
 check tilted tilted-cell 200 run.pressure=1 observe.widom=100
 check large-tilted lj-liquid 100 "system.cell=18.5 18 18 75 80 65"

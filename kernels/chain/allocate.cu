@@ -7,7 +7,7 @@
 
 namespace {
 
-/* Calls `visit(buffer, count)` for every array that lives as long as the engine. */
+/* Calls `visit(buffer, count)` for every array but the lists, which depend on the plan. */
 template <class Visit> bool for_each_array(GpuEngine &engine, Visit visit) {
     const Rules &rules = engine.launch.rules;
     const uint32_t count = engine.launch.capacity;
@@ -166,14 +166,20 @@ void point_at_arrays(const GpuEngine &engine, Launch &launch) {
                               engine.waves.data, engine.factors.data, engine.rows.data};
     launch.shapes = ShapeArrays{engine.arms.data, engine.trial_arms.data, engine.shape_trials.data,
                                 engine.trial_of.data};
-    launch.scratch =
-        Scratch{engine.records.data,    {engine.trials.data, engine.trials.data + molecules},
-                engine.slot_of.data,    engine.cell_counts.data,
-                engine.first_slot.data, engine.offsets.data,
-                engine.lists.data,      engine.turned.data,
-                engine.candidates.data, engine.candidate_sites.data,
-                engine.flips.data,      engine.coins.data,
-                engine.bindings.data,   engine.lone_changes.data};
+    launch.scratch = Scratch{engine.records.data,
+                             {engine.trials.data, engine.trials.data + molecules},
+                             engine.slot_of.data,
+                             engine.cell_counts.data,
+                             engine.first_slot.data,
+                             engine.offsets.data,
+                             nullptr,
+                             engine.turned.data,
+                             engine.candidates.data,
+                             engine.candidate_sites.data,
+                             engine.flips.data,
+                             engine.coins.data,
+                             engine.bindings.data,
+                             engine.lone_changes.data};
 }
 
 bool gpu_reserve(GpuEngine &engine, uint32_t count, Error *error) {
@@ -244,6 +250,7 @@ bool gpu_memory(const EngineSetup *setup, uint64_t *needed, uint64_t *available,
         *needed += count * sizeof *buffer.data;
         return true;
     });
+    /* The steps are not known yet, so lists count wherever short ones would keep them. */
     const Launch &launch = blueprint.engine->launch;
     const double neighbors =
         expected_neighbors(&launch.rules, setup->model, launch.capacity, INFINITY);

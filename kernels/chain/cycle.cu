@@ -54,14 +54,16 @@ __global__ void __launch_bounds__(Kind::threads, 1)
         !Kind::molecular && uniform(Team(launch).state().most_drift > FIRST_DRIFT);
     uint32_t done = 0, samples = 0;
     int queued = NONE_QUEUED;
+    /* A crowded sweep is summed twice, and the next is likely to be crowded too. */
+    bool sums_pairs_once = Kind::molecular && launch.plan.sums_pairs_once;
     auto is_sample_due = [&](uint32_t after) {
         return after == launch.sweeps_to_sample + samples * launch.sample_every;
     };
     for (bool needs_sort = true;; done++) {
         uint64_t sweep = launch.first_sweep + done;
         /* Volume moves and samples need the sites that come with a molecule's trial. */
-        const bool is_drawn = needs_sort || !launch.plan.sums_pairs_once ||
-                              launch.rules.volume_moves || is_sample_due(done);
+        const bool is_drawn =
+            needs_sort || !sums_pairs_once || launch.rules.volume_moves || is_sample_due(done);
         if (needs_sort) {
             sort<Kind>(Team(launch), sweep, done > 0);
         } else if (Kind::molecular && is_drawn) {
@@ -82,9 +84,10 @@ __global__ void __launch_bounds__(Kind::threads, 1)
             draw_trials_ahead<Kind>(Team(launch), sweep + 1);
         int links_left = NOT_SWEPT;
         if constexpr (Kind::molecular)
-            if (launch.plan.sums_pairs_once)
+            if (sums_pairs_once)
                 links_left = sweep_pairs_once<Kind>(Team(launch), sweep, is_drawn);
-        if (links_left == NOT_SWEPT)
+        sums_pairs_once = links_left != NOT_SWEPT;
+        if (!sums_pairs_once)
             links_left = run_sweep<Kind>(launch, sweep, needs_sort ? NONE_QUEUED : queued);
         /* A sample needs the queue. */
         queued = end_sweep<Kind>(Team(launch), done, draws_ahead && !is_sample_due(done + 1));

@@ -112,7 +112,7 @@ DEVICE int drift_mark_shift(uint64_t sweep) {
     return (int)(sweep & 1) * DRIFT_LEVELS;
 }
 
-/* An atom's trial does not depend on where it is, so it can be drawn during the sweep before. The
+/* Up to its sign, an atom's trial is known during the sweep before, and is drawn then. The
  * two trials also bound its drift from where it was sorted, which tells whether `sweep`
  * needs a new sort, and whether the atom has strayed from its list. Levels are marked as bits, in
  * one half of a word for each parity. */

@@ -46,7 +46,7 @@ typedef struct {
     uint32_t first; /* of the moves in the oldest */
     int count;
     const News *news[MOST_MEMBERS];
-} Backlog;
+} HeldNews;
 
 size_t cpu_sweep_message_size(const Rules *rules) {
     return rules->has_waves ? sizeof(News) : offsetof(News, waves);
@@ -90,11 +90,10 @@ static Arrival read_arrival(const Workspace *work, const News *news, uint32_t fi
                      &news->bindings[n]};
 }
 
-static void settle_backlog(CpuBox *box, Backlog *backlog) {
-    for (int item = 0; item < backlog->count;
-         item++, backlog->first += batch_size(box->work->rules)) {
-        const News *news = backlog->news[item];
-        const uint32_t first = backlog->first;
+static void apply_news(CpuBox *box, HeldNews *held) {
+    for (int item = 0; item < held->count; item++, held->first += batch_size(box->work->rules)) {
+        const News *news = held->news[item];
+        const uint32_t first = held->first;
         for (uint32_t k = 0, count = moves_from(box, first); k < count; k++)
             if (news->kinds[k] != MOVE_KINDS)
                 count_move(box->state, (MoveKind)news->kinds[k],
@@ -107,7 +106,7 @@ static void settle_backlog(CpuBox *box, Backlog *backlog) {
             workspace_commit(box->work, &arrival);
         }
     }
-    backlog->count = 0;
+    held->count = 0;
 }
 
 static void find_near(const Workspace *work, Batch *batch, const Position *from, const Position *to,
@@ -217,7 +216,7 @@ static uint32_t sweep_in_team(CpuBox *box, uint64_t sweep) {
     const uint32_t rank = member->rank, size = member->size, stride = batch_size(work->rules);
     const News *latest = NULL;
     Batch own = {0};
-    Backlog backlog = {0};
+    HeldNews held = {0};
     uint32_t first = 0, own_first = rank * stride;
     for (uint32_t sender = 0; sender > 0 || first < box->configuration->count; first += stride) {
         if (!own.is_summed && (sender == rank || !member_can_read(member, sender)))
@@ -228,7 +227,7 @@ static uint32_t sweep_in_team(CpuBox *box, uint64_t sweep) {
             latest = NULL;
             decide_batch(work, &own, news);
             member_post(member);
-            backlog.news[backlog.count++] = news;
+            held.news[held.count++] = news;
             own_first += size * stride;
         } else {
             while (own.outdated && !member_can_read(member, sender))
@@ -236,16 +235,16 @@ static uint32_t sweep_in_team(CpuBox *box, uint64_t sweep) {
             const News *news = member_read(member, sender);
             if (!news)
                 break;
-            backlog.news[backlog.count++] = latest = news;
+            held.news[held.count++] = latest = news;
             if (own.is_summed)
                 note_news(work, &own, first, news);
         }
         if (!own.is_summed)
-            settle_backlog(box, &backlog);
+            apply_news(box, &held);
         sender = sender + 1 < size ? sender + 1 : 0;
         member->round += sender == 0;
     }
-    settle_backlog(box, &backlog);
+    apply_news(box, &held);
     learn_waves(work, latest);
     return first;
 }
