@@ -35,4 +35,4 @@ def test_compare_refuses_a_generator_whose_chains_would_be_one(pairmc, tmp_path)
 def test_a_persistent_walk_is_refused(pairmc):
     settings = ["--set=run.generator=mt19937", "--set=run.walk=persistent"]
     done = pairmc("check", "inputs/quick-start.ini", *settings, status=2)
-    assert "leave out generator, or walk" in done.stderr
+    assert "remove run.generator, or set run.walk = random" in done.stderr

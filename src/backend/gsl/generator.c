@@ -59,8 +59,9 @@ bool generator_check(const Deck *deck, Error *error) {
     if (!deck->run.generator[0])
         return true;
     if (deck->run.is_walk_persistent)
-        return fail_input(error, "walk = persistent draws a sweep's numbers again, which a GSL "
-                                 "generator cannot: leave out generator, or walk");
+        return fail_input(error,
+                          "run.walk = persistent draws a sweep's numbers again, which a GSL "
+                          "generator cannot: remove run.generator, or set run.walk = random");
     ReferenceRandom random = {0};
     FirstDraw *draws = malloc(MOST_CHAINS_CHECKED * sizeof *draws);
     bool sound = (draws || fail_memory(error)) &&
