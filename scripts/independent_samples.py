@@ -56,7 +56,6 @@ def water_dynamics(openmm: Any, system: Any, pairs: Any, sites: int) -> Any:
 @dataclass(frozen=True)
 class Case:
     deck: str
-    settings: tuple[str, ...]
     dynamics: Callable[[Any, Any, Any, int], Any]
     nanometres: float  # in the deck's unit of length
     steps_between: int  # samples of the dynamics
@@ -64,8 +63,8 @@ class Case:
 
 
 CASES = {
-    "liquid": Case("lj-liquid.ini", ("observe.sample_every=5",), liquid_dynamics, 1, 25, 3000),
-    "water": Case("water-bulk.ini", (), water_dynamics, 0.1, 100, 4000),
+    "liquid": Case("lj-liquid.ini", liquid_dynamics, 1, 10, 5000),
+    "water": Case("water-bulk.ini", water_dynamics, 0.1, 100, 4000),
 }
 
 
@@ -91,7 +90,7 @@ def report(name: str, series: Series, seconds: float, rate: str) -> None:
 
 def run_pairmc(name: str, case: Case, settings: list[str], out: Path) -> int:
     """Returns the number of molecules."""
-    arguments = [f"--set={setting}" for setting in (*case.settings, *settings)]
+    arguments = [f"--set={setting}" for setting in settings]
     command = [str(PAIRMC), "run", str(ROOT / "inputs" / case.deck), "--quiet", "--out", str(out)]
     subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL)
     summary = json.loads((out / "summary.json").read_text())
