@@ -72,16 +72,16 @@ PORTABLE void find_chords(const Cells *cells, const Stencil *stencil, Ball ball,
 
 typedef struct {
     uint32_t begin, end;
-} Run;
+} SlotRun;
 
 /* Lists the slots of some stretches of cells, from `first_slot` on. Returns how many runs they
  * make. */
 PORTABLE int list_runs(const CellList *list, const uint32_t *first, const uint32_t *end, int count,
-                       uint32_t first_slot, Run *runs) {
+                       uint32_t first_slot, SlotRun *runs) {
     int listed = 0;
     for (int k = 0; k < count; k++) {
         const uint32_t begin = list->first_slot[first[k]];
-        const Run run = {begin > first_slot ? begin : first_slot, list->first_slot[end[k]]};
+        const SlotRun run = {begin > first_slot ? begin : first_slot, list->first_slot[end[k]]};
         runs[listed] = run;
         listed += run.begin < run.end;
     }
@@ -109,7 +109,7 @@ PORTABLE void search(const CellList *cell_list, const Metric *metric, Ball ball,
     for (int column = 0; column < columns; column += COLUMNS_AT_ONCE) {
         const int count = fewer(columns - column, COLUMNS_AT_ONCE);
         Chords chords;
-        Run runs[2 * COLUMNS_AT_ONCE];
+        SlotRun runs[2 * COLUMNS_AT_ONCE];
         find_chords(&list.cells, &stencil, ball, column, &chords);
         int listed = list_runs(&list, chords.first, chords.end, count, first_slot, runs);
         if (memcmp(chords.column, chords.wrapped_end, sizeof chords.column) != 0)

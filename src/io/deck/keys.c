@@ -253,13 +253,13 @@ const Key deck_keys[KEY_TOTAL] = {
     KEY(KEY_ACCEPTANCE, RUN, "acceptance", NUMBER, RANGE(0.01, 0.99), .fallback = "0.4",
         .help = "The fraction of accepted moves that tuning aims at"),
     KEY(KEY_STEP, RUN, "step", NUMBER, IS(LENGTH), POSITIVE, .fallback = "auto",
-        .help = "Largest trial displacement along each of the cell's vectors; `auto` is tuned"),
+        .help = "Largest trial displacement along each of the cell's vectors, or the length of "
+                "every one in a persistent `walk`; `auto` is tuned"),
     KEY(KEY_ROTATION_STEP, RUN, "rotation_step", NUMBER, IS(RADIANS), RANGE(1e-8, 3.1416),
         .fallback = "auto", .help = "The same for rotation vectors, in radians"),
     KEY(KEY_WALK, RUN, "walk", CHOICE, CHOICES("random", "persistent"), .fallback = "random",
-        .help =
-            "Shifts and turns are drawn afresh, or [go on](running.md#efficient-moves) where the "
-            "last was accepted"),
+        .help = "`random` draws each shift and turn afresh. `persistent` uses each direction "
+                "twice, which [samples dense fluids faster](running.md#efficient-moves)"),
     KEY(KEY_VOLUME_STEP, RUN, "volume_step", NUMBER, RANGE(1e-12, 4), .fallback = "auto",
         .serves = KEY_PRESSURE,
         .help = "Largest change of ln V in one move, or of ln(V1 / V2) where two boxes share their "
@@ -284,7 +284,8 @@ const Key deck_keys[KEY_TOTAL] = {
         .fallback = "32",
         .help = "Places that are tried for each site as a flexible molecule grows"),
     KEY(KEY_GENERATOR, RUN, "generator", GENERATOR,
-        .help = "`gsl` backend only: used in place of the chain's own stream"),
+        .help = "`gsl` backend only: used in place of the chain's own stream. It needs a random "
+                "`walk`"),
 
     KEY(KEY_FLAT_COUNTS, FLAT, "counts", RANGE, RANGE(0, MAX_OPEN_MOLECULES),
         .help = "Required. The lowest and highest count of the one open species"),
