@@ -21,7 +21,7 @@ DEVICE void sum_queued(const Move &move, const Probe<Kind> &probe, int count,
         const uint32_t tag = active ? other.tag : move.tag - 1;
         const bool in_doubt = is_in_doubt(tag, move.tag), any_in_doubt = uniform(in_doubt);
         const bool decided = is_decided(tag, move.parity);
-        const int pose = decided & !in_doubt ? (int)(tag & TAG_ACCEPTED) : 0;
+        const int pose = (decided & !in_doubt) ? (int)(tag & TAG_ACCEPTED) : 0;
         if (any_in_doubt) {
             /* A later move that was accepted, which this one must see undone. If the parity of x
              * matters, that move has changed it. */

@@ -151,7 +151,7 @@ Plan plan_launch(const Rules *rules, Workload load, DeviceLimits limits, const L
     int blocks =
         MAX(1, MIN(limits.multiprocessors / load.teams, chosen(shape->blocks_per_chain, useful)));
     int per_block = divide_up(load.count, blocks);
-    bool shares_pairs = blocks > 1 && per_block <= sharers;
+    bool shares_pairs = sharers > 0 && blocks > 1 && per_block <= sharers;
     /* Or else one more than the moves need, to draw the next sweep's trials. */
     int wanted = shares_pairs ? sharers : MIN(most_warps / sharing, per_block + 1);
     int warps = MIN(most_warps, chosen(divide_up(shape->threads_per_block, WARP), wanted));
