@@ -49,6 +49,7 @@ sanitize npt run quick-start run.pressure=1 observe.profile=z "observe.grid=8 8 
 sanitize hard-core run binary-mixture species.A.count=400 species.B.count=100 \
     potential.overlap_radius=0.6
 sanitize replicas run quick-start run.replicas=3
+sanitize behind run lj-liquid species.A.count=500 run.step=0.2
 sanitize lists run quick-start run.replicas=67 species.A.count=108 potential.cutoff=2.5 run.step=0.1
 sanitize ordered run quick-start run.replicas=33 species.A.count=150 potential.cutoff=2.5 run.step=0.1
 sanitize tempering run tempering scan.exchange_every=1

@@ -56,6 +56,13 @@ static const ChainCase large_cases[] = {
     {"3000 waters", WATER_DECK, "system.box=45|species.water.count=3000|run.walk=persistent", 0.25,
      15, 0, false},
     {"persistent 6000", LIQUID_OF(6000), "run.walk=persistent", 0.1, 100, 0, false},
+    {"persistent 4000", LIQUID_OF(4000), "run.walk=persistent", 0.2, 100, 0, false},
+    {"far neighbours", LIQUID_OF(2048), "potential.neighbor_radius=4", 0.13, 30, 0, false},
+    {"neighbours to the cutoff", LIQUID_OF(2048), "potential.neighbor_radius=3", 0.13, 30, 0,
+     false},
+    {"mixture", LIQUID_OF(2000) "[species B]\ncount = 900\nsigma = 0.88\nepsilon = 0.5\n",
+     "run.walk=persistent", 0.2, 60, 0, false},
+    {"four chains", LIQUID_OF(900), "", 0.13, 60, 4, true},
     {"dense gas", LIQUID_OF(4000), "system.density=0.3|run.temperature=1.5", 0.6, 60, 0, false},
     {"Ewald slab", WATER_DECK,
      "system.box=36.182 36.182 150|species.water.count=2560|system.start=slab|"

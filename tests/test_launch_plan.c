@@ -128,6 +128,20 @@ START_TEST(lists_are_kept_only_where_they_pay) {
 }
 END_TEST
 
+/* The queue of a search ahead holds no more than the pairs in range. */
+START_TEST(only_plain_samples_are_taken_behind_the_moves) {
+    const Rules plain = {.most_sites = 1, .type_count = 1, .range = 3, .neighbor_radius = 3};
+    const Workload liquid = {.teams = 1, .count = 4000, .neighbors = 110, .most_shift = 0.07};
+    Rules others[] = {plain, plain, plain, plain};
+    others[0].tallies.size = 100, others[1].observe.widom = 1, others[2].neighbor_radius = 3.1f;
+    others[3].volume_moves = 1;
+    const DeviceLimits card = {132, 227 << 10};
+    ck_assert(plan_launch(&plain, liquid, card, &(LaunchShape){0}).samples_behind);
+    for (int k = 0; k < 4; k++)
+        ck_assert(!plan_launch(&others[k], liquid, card, &(LaunchShape){0}).samples_behind);
+}
+END_TEST
+
 /* Shared memory leaves this card fewer warps than 2048 atoms would like. */
 START_TEST(fewer_warps_than_slots_are_noticed) {
     const DeviceLimits card = CARD_RTX_2080_TI;
@@ -148,5 +162,6 @@ TEST_CASE(launch_plan) {
     tcase_add_loop_test(tests, pairs_are_summed_once_only_with_room_for_all_links, 0,
                         sizeof cards / sizeof *cards);
     tcase_add_test(tests, lists_are_kept_only_where_they_pay);
+    tcase_add_test(tests, only_plain_samples_are_taken_behind_the_moves);
     tcase_add_test(tests, fewer_warps_than_slots_are_noticed);
 }

@@ -6,6 +6,8 @@
 
 constexpr int SHARED_PAIRS = 25; /* a larger table stays in global memory */
 
+constexpr int SAMPLE_WORDS = 2 * SUM_COUNT; /* the halves of RawSample.sums */
+
 /* The part of a ChainState that moves read. */
 struct ChainCopy {
     Stream stream;
@@ -67,6 +69,7 @@ struct __align__(16) BlockState {
     Wide volume_energy;   /* what volume moves have added in this launch */
     MoveCount volume_moves;
     uint32_t recentering;
+    int64_t sample_words[SAMPLE_WORDS]; /* see behind.cuh */
     /* With transfers: */
     uint32_t count;
     TransferScale scale;

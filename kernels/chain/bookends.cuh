@@ -131,6 +131,8 @@ template <class Kind> DEVICE void begin_launch(const Team &team) {
         if (team.lane == 0)
             state.count = (uint32_t)count;
     }
+    if (threadIdx.x < SAMPLE_WORDS)
+        team.state().sample_words[threadIdx.x] = 0;
     if (team.lane < 2)
         team.ledger()[team.lane] = 0;
     for (int bin = (int)threadIdx.x; bin < team.plan.local_bins; bin += (int)blockDim.x)

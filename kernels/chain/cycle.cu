@@ -1,5 +1,6 @@
 /* The kernel of most chains with fixed counts: many cycles of sweep, volume moves and sample in one
  * launch. */
+#include "kernels/chain/behind.cuh"
 #include "kernels/chain/bookends.cuh"
 #include "kernels/chain/pairs_once.cuh"
 #include "kernels/chain/sweep.cuh"
@@ -17,8 +18,9 @@ template <class Kind> DEVICE bool try_volume_moves(const Team &team, uint64_t sw
     return true;
 }
 
-/* Returns what a search ahead has queued. */
-template <class Kind> DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead) {
+/* Returns what a search ahead has queued. `early` is as for a split barrier. */
+template <class Kind, class Early>
+DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead, Early early) {
     uint64_t sweep = team.launch.first_sweep + done;
     int queued = NONE_QUEUED;
     auto late = [&] { update_drift<Kind>(team, sweep + 1); };
@@ -29,7 +31,7 @@ template <class Kind> DEVICE int end_sweep(const Team &team, uint32_t done, bool
                 if (searches_ahead)
                     queued = search_ahead<Kind>(team, sweep + 1);
             },
-            late);
+            early, late);
     else
         team.barrier(
             [&] {
@@ -52,6 +54,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
         return;
     const bool draws_ahead =
         !Kind::molecular && uniform(Team(launch).state().most_drift > FIRST_DRIFT);
+    const bool samples_behind = !Kind::molecular && launch.plan.samples_behind;
     uint32_t done = 0, samples = 0;
     int queued = NONE_QUEUED;
     /* A crowded sweep is summed twice, and the next is likely to be crowded too. */
@@ -65,6 +68,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
         const bool is_drawn =
             needs_sort || !sums_pairs_once || launch.rules.volume_moves || is_sample_due(done);
         if (needs_sort) {
+            queued = NONE_QUEUED;
             sort<Kind>(Team(launch), sweep, done > 0);
         } else if (Kind::molecular && is_drawn) {
             draw_trials<Kind>(Team(launch), sweep);
@@ -73,7 +77,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
         if (done > 0 && launch.rules.volume_moves &&
             !try_volume_moves<Kind>(Team(launch), sweep - 1))
             break;
-        if (is_sample_due(done))
+        if (is_sample_due(done) && (!samples_behind || done == launch.sweeps))
             take_sample<Kind>(Team(launch), sweep, samples++);
         if (done == launch.sweeps)
             break;
@@ -88,9 +92,17 @@ __global__ void __launch_bounds__(Kind::threads, 1)
                 links_left = sweep_pairs_once<Kind>(Team(launch), sweep, is_drawn);
         sums_pairs_once = links_left != NOT_SWEPT;
         if (!sums_pairs_once)
-            links_left = run_sweep<Kind>(launch, sweep, needs_sort ? NONE_QUEUED : queued);
-        /* A sample needs the queue. */
-        queued = end_sweep<Kind>(Team(launch), done, draws_ahead && !is_sample_due(done + 1));
+            links_left = run_sweep<Kind>(launch, sweep, queued);
+        const bool has_sample = samples_behind && is_sample_due(done);
+        if (has_sample)
+            measure_behind<Kind>(Team(launch), parity_tag(sweep), queued);
+        /* A sample between sweeps needs the queue. */
+        const bool searches_ahead = draws_ahead && (samples_behind || !is_sample_due(done + 1));
+        queued = end_sweep<Kind>(Team(launch), done, searches_ahead, [&] {
+            if (has_sample)
+                hand_in_sample(Team(launch), samples);
+        });
+        samples += has_sample;
         if (links_left)
             settle_links(Team(launch), sweep, links_left);
         needs_sort = !(Kind::molecular || draws_ahead) || has_drifted(Team(launch));

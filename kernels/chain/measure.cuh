@@ -269,11 +269,24 @@ DEVICE void tally_torsions(const Team &team) {
     });
 }
 
+DEVICE size_t sample_row(const Team &team, uint32_t number) {
+    return team.chain * team.launch.samples_per_chain + number;
+}
+
+/* By the warp that keeps a split barrier. */
+DEVICE void note_box_and_counts(const Team &team, RawSample &sample) {
+    if (team.block != 0 || team.warp != team.plan.warps - 1)
+        return;
+    if (team.lane == 0)
+        sample.box = team.state().chain.box;
+    sample.counts[team.lane] = team.state().chain.counts[team.lane];
+}
+
 /* Ends with a barrier, since the next sweep moves what this reads. */
 template <class Kind> DEVICE void take_sample(const Team &team, uint64_t done, uint32_t number) {
     const Launch &launch = team.launch;
     const Observe &observe = team.rules.observe;
-    size_t row = team.chain * launch.samples_per_chain + number;
+    const size_t row = sample_row(team, number);
     if (launch.task != Task::survey) {
         if (observe.widom)
             insert<Kind>(team, done, launch.weights + row * team.rules.species_count);
@@ -286,16 +299,13 @@ template <class Kind> DEVICE void take_sample(const Team &team, uint64_t done, u
         if (Kind::full && observe.torsions)
             tally_torsions(team);
     }
-    if (team.is_leader())
-        launch.samples[row].box = team.state().chain.box;
-    if (team.block == 0 && threadIdx.x < MAX_SPECIES)
-        launch.samples[row].counts[threadIdx.x] = team.state().chain.counts[threadIdx.x];
+    note_box_and_counts(team, launch.samples[row]);
     int64_t word = Kind::ewald ? measure_waves<Kind>(team, launch.samples[row]) : 0;
     if (is_adsorbed<Kind>(team))
         word += measure_bindings(team);
     if (is_flexible<Kind>(team))
         word += measure_shapes(team, launch.samples[row]);
-    team.block_add(word + measure_pairs<Kind>(team), 2 * SUM_COUNT, launch.samples[row].sums);
+    team.block_add(word + measure_pairs<Kind>(team), SAMPLE_WORDS, launch.samples[row].sums);
     team.barrier();
 }
 

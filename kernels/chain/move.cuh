@@ -18,6 +18,13 @@ DEVICE Position load_shift(const Team &team, uint32_t parity, uint32_t slot, uin
     return shift_at<Kind>(team, load_trial(team.trials(parity) + slot).shift, x);
 }
 
+/* Where a molecule stood before its accepted move. If the parity of x matters, that changed it. */
+template <class Kind>
+DEVICE Position position_undone(const Team &team, uint32_t parity, Neighbor moved) {
+    return position_minus(moved.position,
+                          load_shift<Kind>(team, parity, moved.slot, moved.position.at[0] + 1));
+}
+
 struct Move {
     uint32_t parity, slot;
     Record own;

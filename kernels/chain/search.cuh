@@ -15,6 +15,7 @@ enum class Seek {
     in_sweep, /* those in doubt may count a shift away from their records */
     ahead,    /* all may first make this sweep's move, and earlier ones then the next's */
     earlier,  /* those before the mover may move, and the others do not count */
+    later,    /* those after the mover may have moved, and the others do not count */
     atoms     /* it is for a framework's atoms instead */
 };
 
@@ -43,9 +44,11 @@ DEVICE bool is_in_doubt(uint32_t tag, uint32_t turn) {
     return (int32_t)(tag - turn) >= 0;
 }
 
-template <Seek seek> DEVICE bool may_move_first(uint32_t tag, uint32_t turn) {
+template <Seek seek> DEVICE bool may_be_elsewhere(uint32_t tag, uint32_t turn) {
     if (seek == Seek::ahead || seek == Seek::earlier)
         return (tag & TAG_MOLECULE) < (turn & TAG_MOLECULE);
+    if (seek == Seek::later)
+        return (tag & TAG_MOLECULE) > (turn & TAG_MOLECULE);
     return seek == Seek::in_sweep && is_in_doubt(tag, turn);
 }
 
@@ -101,7 +104,8 @@ DEVICE void queue_near(const Team &team, const Query &query, const Record (&reco
     const float shift = Kind::tilted ? state.longest_shift : state.longest_shift_steps;
     const float near = fmaf(query.ball.radius, Kind::tilted ? 1 : state.steps_per_length,
                             seek == Seek::ahead ? shift : 0);
-    const float far = near + shift, near2 = seek == Seek::earlier ? 0 : near * near;
+    const float far = near + shift;
+    const float near2 = seek == Seek::earlier || seek == Seek::later ? 0 : near * near;
     const float aspect2[2] = {state.aspect2[0], state.aspect2[1]};
     const Metric metric = metric_with_tilt(*space_ball_metric(&state.space, far), true);
     const int left = count - team.lane;
@@ -112,7 +116,7 @@ DEVICE void queue_near(const Team &team, const Query &query, const Record (&reco
               z = (float)(int32_t)apart.at[2];
         float r2 = Kind::tilted ? metric_times(metric, x, y, z).r2
                                 : fmaf(x, x, fmaf(y * aspect2[0], y, z * aspect2[1] * z));
-        float limit2 = may_move_first<seek>(records[group].tag, query.turn) ? far * far : near2;
+        float limit2 = may_be_elsewhere<seek>(records[group].tag, query.turn) ? far * far : near2;
         bool is_near = (r2 < limit2) & (left > group * WARP);
         uint32_t found = __ballot_sync(ALL_LANES, is_near);
         if (is_near)

@@ -274,10 +274,11 @@ struct Team {
         __syncthreads();
     }
 
-    /* A barrier in which all warps but the last run `meanwhile` after they have arrived. `round`
-     * counts these barriers from the launch's start. */
-    template <class Meanwhile, class Late>
-    DEVICE void split_barrier(uint32_t round, Meanwhile meanwhile, Late late) const {
+    /* A barrier in which all warps but the last run `meanwhile` after they have arrived. The
+     * last runs `early` once they all have. `round` counts these barriers from the launch's start.
+     */
+    template <class Meanwhile, class Early, class Late>
+    DEVICE void split_barrier(uint32_t round, Meanwhile meanwhile, Early early, Late late) const {
         if (warp < plan.warps - 1) {
             signal_in_block();
             meanwhile();
@@ -285,6 +286,7 @@ struct Team {
             await_signals();
             if (lane == 0)
                 increment_release(&control().arrivals);
+            early();
             await_other_blocks<true>();
             if (lane == 0) {
                 late();

@@ -60,6 +60,10 @@ static float list_skin(Workload load) {
                         load.is_tilted ? 0.37 : 0.33);
 }
 
+static bool samples_only_pairs_in_range(const Rules *rules) {
+    return !rules->tallies.size && !rules->observe.widom && rules->neighbor_radius <= rules->range;
+}
+
 /* Returns whether a sweep is short, and spread over several blocks. */
 static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const LaunchShape *shape) {
     bool is_short = divide_up(load.count, (int64_t)plan->blocks * plan->warps) <= FEW_ROUNDS;
@@ -80,6 +84,7 @@ static bool deal_moves(Plan *plan, const Rules *rules, Workload load, const Laun
         plan->ordered_per_block = per_block;
     plan->looks_ahead = is_team_of_atoms && !rules->volume_moves && per_block < plan->warps &&
                         load.most_shift < SHORT_SHIFT && !shape->without_search_ahead;
+    plan->samples_behind = plan->looks_ahead && samples_only_pairs_in_range(rules);
     /* A persistent walk strays from its lists too soon. */
     if (can_keep_lists(rules, load.count) && !plan->looks_ahead && !load.is_persistent &&
         load.least_shift < SHORT_SHIFT && !shape->without_lists)

@@ -38,6 +38,7 @@ typedef struct {
     /* Warps search for the next sweep while they wait for this one to end, and the last warp of a
      * block, which has no move, keeps the barrier. */
     bool looks_ahead;
+    bool samples_behind;  /* they also sample after their moves; see behind.cuh */
     bool sums_pairs_once; /* every molecule has a warp of its own; see pairs_once.cuh */
     /* Otherwise, if every move has a warp of its own, a block takes this many adjacent slots. */
     int slots_per_block;

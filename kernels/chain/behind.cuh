@@ -1,0 +1,70 @@
+/* A sample of atoms' pairs can be taken during the sweep that follows it, and then needs no barrier
+ * and no search of its own. Once a warp has decided its move, it measures the atom against later
+ * ones, where the sweep found them. The last moves, which hold up the sweep, have the fewest. */
+#ifndef PAIRMC_KERNELS_CHAIN_BEHIND_CUH
+#define PAIRMC_KERNELS_CHAIN_BEHIND_CUH
+
+#include "kernels/chain/measure.cuh"
+#include "kernels/chain/move.cuh"
+
+template <class Kind>
+DEVICE Neighbor as_sweep_began(const Team &team, uint32_t parity, Neighbor atom) {
+    if (is_decided(atom.tag, parity) & (atom.tag & TAG_ACCEPTED))
+        atom.position = position_undone<Kind>(team, parity, atom);
+    __syncwarp();
+    return atom;
+}
+
+/* Thins the queue to what a search for later atoms would find, and returns how many are left. */
+template <class Kind> DEVICE int keep_later(const Team &team, const Query &query, int queued) {
+    uint32_t queue_end = team.queue_address();
+    visit_queue(team, queued, NO_SLOT, [&](Neighbor other, bool active) {
+        __syncwarp();
+        queue_near<Kind, Seek::later, 1>(team, query, {Record{other.position, other.tag}},
+                                         {other.slot}, active ? WARP : 0, queue_end);
+        __syncwarp();
+    });
+    return queue_length(team, queue_end);
+}
+
+/* Adds to the block's words. `queued` is what the move has left of the search ahead. */
+template <class Kind> DEVICE void measure_behind(const Team &team, uint32_t parity, int queued) {
+    const uint32_t slot = team.first_item();
+    if (slot >= team.count())
+        return;
+    const Neighbor own = as_sweep_began<Kind>(team, parity, load_neighbor(team.records(), slot));
+    const Probe<Kind> probe(team, tag_species(own.tag), own.position, own.position);
+    const Query query = {Ball{own.position, team.state().move_range}, 0, slot, own.tag};
+    PairSums sums = {};
+    auto measure = [&](int count) {
+        visit_queue(team, count, NO_SLOT, [&](Neighbor other, bool active) {
+            other = as_sweep_began<Kind>(team, parity, other);
+            if (active)
+                add_site_pair(probe, 0, site_of<Kind>(team, other, 0, 0), sums);
+            __syncwarp();
+        });
+    };
+    if (uniform(queued == NONE_QUEUED))
+        search<Kind, Seek::later>(team, team.state().stencil, query, measure);
+    else
+        measure(keep_later<Kind>(team, query, queued));
+    int64_t word = 0;
+    fold_into_lanes(word, team.lane, sums);
+    if (word)
+        atomic_add_word(team.state().sample_words + team.lane, (uint64_t)word);
+    __syncwarp();
+}
+
+/* For one warp of each block, after all have measured. */
+DEVICE void hand_in_sample(const Team &team, uint32_t number) {
+    RawSample &sample = team.launch.samples[sample_row(team, number)];
+    note_box_and_counts(team, sample);
+    if (team.lane < SAMPLE_WORDS) {
+        int64_t &word = team.state().sample_words[team.lane];
+        add_global(reinterpret_cast<int64_t *>(sample.sums) + team.lane, (uint64_t)word);
+        word = 0;
+    }
+    __syncwarp();
+}
+
+#endif
