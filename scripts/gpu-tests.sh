@@ -45,11 +45,15 @@ for name in $("$build/pairmc-tests" --list | grep '^gpu_'); do
     start "$name" env CK_RUN_CASE="$name" "$build/pairmc-tests"
 done
 start same-files env -u OMP_NUM_THREADS scripts/same-files.sh # nproc heeds that variable
+# A run that a sanitizer slows makes one sweep a launch, and so takes no sample during a sweep.
+for tool in memcheck racecheck; do
+    start "$tool-behind" env CK_FORK=no CK_RUN_CASE=gpu_chain_behind compute-sanitizer --tool "$tool" \
+        --error-exitcode 99 "$build/pairmc-tests"
+done
 sanitize npt run quick-start run.pressure=1 observe.profile=z "observe.grid=8 8 8" observe.widom=64
 sanitize hard-core run binary-mixture species.A.count=400 species.B.count=100 \
     potential.overlap_radius=0.6
 sanitize replicas run quick-start run.replicas=3
-sanitize behind run lj-liquid species.A.count=500 run.step=0.2
 sanitize lists run quick-start run.replicas=67 species.A.count=108 potential.cutoff=2.5 run.step=0.1
 sanitize ordered run quick-start run.replicas=33 species.A.count=150 potential.cutoff=2.5 run.step=0.1
 sanitize tempering run tempering scan.exchange_every=1

@@ -68,6 +68,7 @@ done
 for truncation in cut shift force-shift; do
     check "$truncation" quick-start 200 potential.truncation=$truncation
 done
+check every-sweep lj-liquid 200 observe.sample_every=1
 check mixture binary-mixture 200
 check hard-core quick-start 200 potential.overlap_radius=0.9
 check slab slab-2560 200 observe.profile=z "observe.grid=8 8 16"

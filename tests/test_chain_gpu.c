@@ -97,6 +97,26 @@ START_TEST(large_systems_follow_the_cpu) {
 }
 END_TEST
 
+#define SPHERES_OF(keys, form)                                                                     \
+    "[system]\ndensity = 0.6\n[species A]\ncount = 200\nsigma = 1\n" keys                          \
+    "[potential]\nform = " form "\n" DECK_RUN
+
+/* Small enough for compute-sanitizer. */
+START_TEST(samples_behind_the_moves_match_the_cpu) {
+    SKIP_WITHOUT_GPU();
+    const ChainCase cases[] = {
+        {"persistent", LIQUID_OF(200), "run.walk=persistent", 0.3, 15, 0, false},
+        {"ions", chain_case_named("ions")->deck, "potential.overlap_radius=0.9", 0.1, 7, 0, false},
+        {"hard spheres", SPHERES_OF("", "hard-sphere"), "potential.neighbor_radius=1", 0.05, 7, 0,
+         false},
+        {"square well", SPHERES_OF("epsilon = 1\nwell_width = 1.5\n", "square-well"),
+         "potential.neighbor_radius=1.2", 0.1, 7, 0, false},
+    };
+    assert_same_trace(cases[_i].name, trace_chain(gpu_backend(0, NULL), &cases[_i], shapes[0], 0),
+                      trace_chain(&cpu_backend, &cases[_i], shapes[0], 0));
+}
+END_TEST
+
 START_TEST(plans_for_smaller_cards_follow_the_cpu) {
     SKIP_WITHOUT_GPU();
     static const DeviceLimits cards[] = {CARD_T4, CARD_RTX_2080_TI, CARD_RTX_4090};
@@ -198,6 +218,10 @@ TEST_CASE(gpu_chain_shapes) {
 
 TEST_CASE(gpu_chain_models_frames) {
     tcase_add_test(tests, proposals_and_frames_of_other_models_match_the_cpu);
+}
+
+TEST_CASE(gpu_chain_behind) {
+    tcase_add_loop_test(tests, samples_behind_the_moves_match_the_cpu, 0, 4);
 }
 
 TEST_CASE(gpu_chain_cards) {

@@ -1,6 +1,7 @@
-/* A sample of atoms' pairs can be taken during the sweep that follows it, and then needs no barrier
- * and no search of its own. Once a warp has decided its move, it measures the atom against later
- * ones, where the sweep found them. The last moves, which hold up the sweep, have the fewest. */
+/* A sample of atoms' pairs can be taken during the sweep that follows it. It then needs no barrier,
+ * and seldom a search. Once a warp has decided its move, it measures the atom against later ones,
+ * all where they stood when the sweep began. The last moves, which hold up the sweep, have the
+ * fewest. */
 #ifndef PAIRMC_KERNELS_CHAIN_BEHIND_CUH
 #define PAIRMC_KERNELS_CHAIN_BEHIND_CUH
 
@@ -27,8 +28,11 @@ template <class Kind> DEVICE int keep_later(const Team &team, const Query &query
     return queue_length(team, queue_end);
 }
 
-/* Adds to the block's words. `queued` is what the move has left of the search ahead. */
-template <class Kind> DEVICE void measure_behind(const Team &team, uint32_t parity, int queued) {
+/* Adds to the block's words. `queued` is what search_ahead returned. */
+template <class Kind>
+DEVICE void measure_behind(const Team &team, uint32_t parity, uint32_t number, int queued) {
+    note_box_and_counts(team, team.launch.samples[sample_row(team, number)]);
+    __syncwarp();
     const uint32_t slot = team.first_item();
     if (slot >= team.count())
         return;
@@ -44,7 +48,8 @@ template <class Kind> DEVICE void measure_behind(const Team &team, uint32_t pari
             __syncwarp();
         });
     };
-    if (uniform(queued == NONE_QUEUED))
+    /* A move with too many links searches again, over its queue. */
+    if (uniform(queued == NONE_QUEUED || queued > team.plan.link_capacity))
         search<Kind, Seek::later>(team, team.state().stencil, query, measure);
     else
         measure(keep_later<Kind>(team, query, queued));
@@ -58,7 +63,6 @@ template <class Kind> DEVICE void measure_behind(const Team &team, uint32_t pari
 /* For one warp of each block, after all have measured. */
 DEVICE void hand_in_sample(const Team &team, uint32_t number) {
     RawSample &sample = team.launch.samples[sample_row(team, number)];
-    note_box_and_counts(team, sample);
     if (team.lane < SAMPLE_WORDS) {
         int64_t &word = team.state().sample_words[team.lane];
         add_global(reinterpret_cast<int64_t *>(sample.sums) + team.lane, (uint64_t)word);

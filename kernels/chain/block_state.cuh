@@ -69,7 +69,6 @@ struct __align__(16) BlockState {
     Wide volume_energy;   /* what volume moves have added in this launch */
     MoveCount volume_moves;
     uint32_t recentering;
-    int64_t sample_words[SAMPLE_WORDS]; /* see behind.cuh */
     /* With transfers: */
     uint32_t count;
     TransferScale scale;
@@ -89,6 +88,7 @@ struct __align__(16) BlockState {
     };
     BlockMoves moves[MAX_SPECIES][BLOCK_MOVE_KINDS];
     PairTerms few_pairs[SHARED_PAIRS];
+    int64_t sample_words[SAMPLE_WORDS]; /* see behind.cuh */
 };
 static_assert(sizeof(BlockState) <= BLOCK_STATE_BYTES, "the plan reserves too little");
 

@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
             links_left = run_sweep<Kind>(launch, sweep, queued);
         const bool has_sample = samples_behind && is_sample_due(done);
         if (has_sample)
-            measure_behind<Kind>(Team(launch), parity_tag(sweep), queued);
+            measure_behind<Kind>(Team(launch), parity_tag(sweep), samples, queued);
         /* A sample between sweeps needs the queue. */
         const bool searches_ahead = draws_ahead && (samples_behind || !is_sample_due(done + 1));
         queued = end_sweep<Kind>(Team(launch), done, searches_ahead, [&] {

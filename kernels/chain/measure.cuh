@@ -273,13 +273,11 @@ DEVICE size_t sample_row(const Team &team, uint32_t number) {
     return team.chain * team.launch.samples_per_chain + number;
 }
 
-/* By the warp that keeps a split barrier. */
 DEVICE void note_box_and_counts(const Team &team, RawSample &sample) {
-    if (team.block != 0 || team.warp != team.plan.warps - 1)
-        return;
-    if (team.lane == 0)
+    if (team.is_leader())
         sample.box = team.state().chain.box;
-    sample.counts[team.lane] = team.state().chain.counts[team.lane];
+    if (team.block == 0 && threadIdx.x < MAX_SPECIES)
+        sample.counts[threadIdx.x] = team.state().chain.counts[threadIdx.x];
 }
 
 /* Ends with a barrier, since the next sweep moves what this reads. */

@@ -58,10 +58,10 @@ DEVICE void couple(const Probe<Kind> &probe, uint32_t parity, Pending<Kind> &pen
     __syncwarp();
 }
 
-/* Returns what decide_move does. A search sets `queued` to NONE_QUEUED, as it reuses the queue. */
+/* Returns what decide_move does. */
 template <class Kind, bool in_team>
 DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t slot, bool has_lists,
-                    int &queued, bool may_leave_links) {
+                    int queued, bool may_leave_links) {
     ListShare list = {};
     if (has_lists) {
         list = load_list(team, item);
@@ -91,7 +91,6 @@ DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t s
         if (is_summed)
             await_kept<in_team>(team, parity, team.plan.link_capacity);
         pending = Pending<Kind>();
-        queued = NONE_QUEUED;
         search<Kind, Seek::in_sweep>(team, team.state().stencil, query_of_move<Kind>(team, move),
                                      [&](int count) { sum_queued(move, probe, count, pending); });
     }
@@ -108,7 +107,7 @@ DEVICE int try_move(const Team &team, uint32_t parity, uint32_t item, uint32_t s
 template <class Kind, bool in_team> DEVICE int try_moves(const Team &team, uint32_t parity) {
     const bool has_lists = !Kind::molecular && uniform(team.state().listed_drift > 0);
     const Moves moves = team.moves<in_team>();
-    int links_left = 0, queued = NONE_QUEUED;
+    int links_left = 0;
     /* A team has too few moves to hide a load behind, so it looks each slot up a move ahead. */
     uint32_t next = in_team && moves.first < moves.end ? team.slot_of_move(moves.first) : 0;
     for (uint32_t item = moves.first; item < moves.end; item += moves.stride) {
@@ -116,7 +115,7 @@ template <class Kind, bool in_team> DEVICE int try_moves(const Team &team, uint3
         uint32_t slot = in_team ? next : team.slot_of_move<false>(item);
         if (in_team && !is_last)
             next = team.slot_of_move(item + moves.stride);
-        links_left = try_move<Kind, in_team>(team, parity, item, slot, has_lists, queued,
+        links_left = try_move<Kind, in_team>(team, parity, item, slot, has_lists, NONE_QUEUED,
                                              in_team && is_last);
         __syncwarp();
     }
@@ -124,7 +123,7 @@ template <class Kind, bool in_team> DEVICE int try_moves(const Team &team, uint3
 }
 
 /* In a team that looks ahead, a warp has at most one move, and no list. */
-template <class Kind> DEVICE int try_queued_move(const Team &team, uint32_t parity, int &queued) {
+template <class Kind> DEVICE int try_queued_move(const Team &team, uint32_t parity, int queued) {
     const uint32_t slot = team.first_item();
     if (slot >= team.count())
         return 0;
@@ -135,7 +134,7 @@ template <class Kind> DEVICE int try_queued_move(const Team &team, uint32_t pari
 }
 
 /* `queued` is what search_ahead returned. Returns the number of links left to settle_links. */
-template <class Kind> DEVICE int run_sweep(const Launch &launch, uint64_t sweep, int &queued) {
+template <class Kind> DEVICE int run_sweep(const Launch &launch, uint64_t sweep, int queued) {
     const uint32_t parity = parity_tag(sweep);
     if (!Kind::molecular && launch.plan.looks_ahead)
         return try_queued_move<Kind>(Team(launch), parity, queued);

@@ -274,9 +274,9 @@ struct Team {
         __syncthreads();
     }
 
-    /* A barrier in which all warps but the last run `meanwhile` after they have arrived. The
-     * last runs `early` once they all have. `round` counts these barriers from the launch's start.
-     */
+    /* A barrier in which all warps but the last run `meanwhile` after they have arrived. Once they
+     * all have, the whole of the last runs `early` beside them. `round` counts these barriers from
+     * the launch's start. */
     template <class Meanwhile, class Early, class Late>
     DEVICE void split_barrier(uint32_t round, Meanwhile meanwhile, Early early, Late late) const {
         if (warp < plan.warps - 1) {
