@@ -60,15 +60,15 @@ DEVICE void measure_behind(const Team &team, uint32_t parity, uint32_t number, i
     __syncwarp();
 }
 
-/* For one warp of each block, after all have measured. */
+/* For one thread of each block, after all its warps have measured. */
 DEVICE void hand_in_sample(const Team &team, uint32_t number) {
-    RawSample &sample = team.launch.samples[sample_row(team, number)];
-    if (team.lane < SAMPLE_WORDS) {
-        int64_t &word = team.state().sample_words[team.lane];
-        add_global(reinterpret_cast<int64_t *>(sample.sums) + team.lane, (uint64_t)word);
-        word = 0;
+    auto *totals = reinterpret_cast<int64_t *>(team.launch.samples[sample_row(team, number)].sums);
+    int64_t *words = team.state().sample_words;
+#pragma unroll
+    for (int k = 0; k < SAMPLE_WORDS; k++) {
+        add_global(totals + k, (uint64_t)words[k]);
+        words[k] = 0;
     }
-    __syncwarp();
 }
 
 #endif

@@ -18,9 +18,11 @@ template <class Kind> DEVICE bool try_volume_moves(const Team &team, uint64_t sw
     return true;
 }
 
-/* Returns what a search ahead has queued. `early` is as for a split barrier. */
-template <class Kind, class Early>
-DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead, Early early) {
+/* Returns what a search ahead has queued. If the sweep `has_sample`, that follows `samples` others.
+ */
+template <class Kind>
+DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead, bool has_sample,
+                     uint32_t samples) {
     uint64_t sweep = team.launch.first_sweep + done;
     int queued = NONE_QUEUED;
     auto late = [&] { update_drift<Kind>(team, sweep + 1); };
@@ -31,7 +33,11 @@ DEVICE int end_sweep(const Team &team, uint32_t done, bool searches_ahead, Early
                 if (searches_ahead)
                     queued = search_ahead<Kind>(team, sweep + 1);
             },
-            early, late);
+            [&] {
+                if (has_sample)
+                    hand_in_sample(team, samples);
+            },
+            late);
     else
         team.barrier(
             [&] {
@@ -98,10 +104,7 @@ __global__ void __launch_bounds__(Kind::threads, 1)
             measure_behind<Kind>(Team(launch), parity_tag(sweep), samples, queued);
         /* A sample between sweeps needs the queue. */
         const bool searches_ahead = draws_ahead && (samples_behind || !is_sample_due(done + 1));
-        queued = end_sweep<Kind>(Team(launch), done, searches_ahead, [&] {
-            if (has_sample)
-                hand_in_sample(Team(launch), samples);
-        });
+        queued = end_sweep<Kind>(Team(launch), done, searches_ahead, has_sample, samples);
         samples += has_sample;
         if (links_left)
             settle_links(Team(launch), sweep, links_left);

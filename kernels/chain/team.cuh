@@ -274,9 +274,9 @@ struct Team {
         __syncthreads();
     }
 
-    /* A barrier in which all warps but the last run `meanwhile` after they have arrived. Once they
-     * all have, the whole of the last runs `early` beside them. `round` counts these barriers from
-     * the launch's start. */
+    /* A barrier in which all warps but the last run `meanwhile` after they have arrived, while one
+     * thread of the last runs `early` and `late`. `round` counts these barriers from the launch's
+     * start. */
     template <class Meanwhile, class Early, class Late>
     DEVICE void split_barrier(uint32_t round, Meanwhile meanwhile, Early early, Late late) const {
         if (warp < plan.warps - 1) {
@@ -284,9 +284,11 @@ struct Team {
             meanwhile();
         } else {
             await_signals();
-            if (lane == 0)
+            if (lane == 0) {
                 increment_release(&control().arrivals);
-            early();
+                early();
+            }
+            __syncwarp();
             await_other_blocks<true>();
             if (lane == 0) {
                 late();
