@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/gpu-tests.sh [REGEX]
 # On a machine with a GPU and built programs: the tests that a GPU changes, same-files.sh, and
-# compute-sanitizer's memcheck and racecheck on short runs, all side by side. The last line sums them.
+# compute-sanitizer's memcheck and racecheck on short runs, side by side. The last line sums them.
 # REGEX chooses jobs by name. $BUILD names the build folder, and $LIMIT the seconds for each job.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -11,17 +11,26 @@ limit=${LIMIT:-300} chosen=${1:-.}
 # Without a GPU every case would be skipped, and pass.
 "$build/pairmc" bench kernels --backend gpu --quiet >/dev/null
 
+# Each process takes most of a gigabyte of the card, and same-files.sh runs several.
+free_mib=$(nvidia-smi --id=0 --query-gpu=memory.free --format=csv,noheader,nounits)
+at_once=$((free_mib / 2048 + 1))
+
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
-names=() pids=()
+names=()
 
 # start NAME COMMAND...
 start() {
     local name=$1
     shift
     [[ $name =~ $chosen ]] || return 0
-    OMP_NUM_THREADS=2 timeout -k 5 "$limit" "$@" >"$logs/$name.log" 2>&1 &
-    names+=("$name") pids+=("$!")
+    while (($(jobs -pr | wc -l) >= at_once)); do wait -n || true; done
+    {
+        status=0
+        OMP_NUM_THREADS=2 timeout -k 5 "$limit" "$@" >"$logs/$name.log" 2>&1 || status=$?
+        echo "$status" >"$logs/$name.status"
+    } &
+    names+=("$name")
 }
 
 # sanitize NAME COMMAND DECK [SETTING...]
@@ -103,10 +112,10 @@ sanitize chains-ewald run water-ewald "${waves[@]}" species.water.model=ethanol 
 sanitize chains-framework run isotherm "${cage[@]}" scan.gas_pressure= species.C3.model=propane \
     species.C3.count=10 species.{C3,methane}.mole_fraction=0.5 run.gas_pressure=1 run.regrow_every=2
 
+wait
 failed=0
 for i in "${!names[@]}"; do
-    status=0
-    wait "${pids[i]}" || status=$?
+    status=$(<"$logs/${names[i]}.status")
     if ((status == 0)); then
         echo "ok      ${names[i]}: $(tail -n 1 "$logs/${names[i]}.log")"
     else
