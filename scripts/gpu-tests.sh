@@ -54,7 +54,7 @@ for name in $("$build/pairmc-tests" --list | grep '^gpu_'); do
     start "$name" env CK_RUN_CASE="$name" "$build/pairmc-tests"
 done
 start same-files env -u OMP_NUM_THREADS scripts/same-files.sh # nproc heeds that variable
-# A run that a sanitizer slows makes one sweep a launch, and so takes no sample during a sweep.
+# A run that a sanitizer slows may make one sweep a launch, and so take no sample during a sweep.
 for tool in memcheck racecheck; do
     start "$tool-behind" env CK_FORK=no CK_RUN_CASE=gpu_chain_behind compute-sanitizer --tool "$tool" \
         --error-exitcode 99 "$build/pairmc-tests"
