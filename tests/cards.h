@@ -6,6 +6,7 @@
 #define CARD_T4 {40, 64 << 10}
 #define CARD_RTX_2080_TI {68, 64 << 10}
 #define CARD_RTX_4090 {128, 99 << 10}
+#define CARD_H100 {132, 227 << 10}
 // clang-format on
 
 #endif

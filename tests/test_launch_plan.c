@@ -13,7 +13,7 @@ static const DeviceLimits cards[] = {
     {16, 163 << 10},                                      /* 8.7: Jetson AGX Orin */
     {58, 99 << 10},                                       /* 8.9: L4 */
     CARD_RTX_4090,    {114, 227 << 10},                   /* 9.0: H100 PCIe */
-    {132, 227 << 10},                                     /* 9.0: H100 SXM, H200 */
+    CARD_H100,                                            /* 9.0: H100 SXM, H200 */
     {148, 227 << 10},                                     /* 10.0: B200 */
     {170, 99 << 10},                                      /* 12.0: RTX 5090 */
 };
@@ -121,7 +121,7 @@ START_TEST(lists_are_kept_only_where_they_pay) {
     const Workload liquid = {.teams = 1, .count = 6000, .neighbors = 110, .most_shift = 0.07};
     Workload others[] = {liquid, liquid, liquid};
     others[0].count = 4000, others[1].least_shift = 0.4, others[2].is_persistent = true;
-    const DeviceLimits card = {132, 227 << 10};
+    const DeviceLimits card = CARD_H100;
     ck_assert(plan_launch(&rules, liquid, card, &(LaunchShape){0}).list_skin > 0);
     for (int k = 0; k < 3; k++)
         ck_assert(plan_launch(&rules, others[k], card, &(LaunchShape){0}).list_skin == 0);
@@ -135,7 +135,7 @@ START_TEST(only_plain_samples_are_taken_behind_the_moves) {
     Rules others[] = {plain, plain, plain, plain};
     others[0].tallies.size = 100, others[1].observe.widom = 1, others[2].neighbor_radius = 3.1f;
     others[3].volume_moves = 1;
-    const DeviceLimits card = {132, 227 << 10};
+    const DeviceLimits card = CARD_H100;
     ck_assert(plan_launch(&plain, liquid, card, &(LaunchShape){0}).samples_behind);
     for (int k = 0; k < 4; k++)
         ck_assert(!plan_launch(&others[k], liquid, card, &(LaunchShape){0}).samples_behind);
